@@ -1,0 +1,1 @@
+"""Learn readable extraction rules from a few filled templates."""

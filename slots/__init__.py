@@ -1,0 +1,1 @@
+"""What users do with the engine: files, scoring, relations, review and the command line."""
