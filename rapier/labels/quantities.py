@@ -1,0 +1,60 @@
+"""Numbers, which a spreadsheet spells its own way: 9 for 9.00, 1200 for 1,200."""
+
+import re
+from decimal import Decimal
+
+from rapier.labels.folding import Folded, Place
+
+# A number between signs such as $, - or %. With letters beside it, 3.1 is not 3.10.
+_AMOUNT = re.compile(r"([^\w.]{0,4})(\d[\d.,' ]{0,40}(?<=\d))(\W{0,4})")
+_DIGITS = re.compile(r"\d+(?:[.,']\d+)*")
+_SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3}){1,6}(?:[.,]\d+)?(?!\d)")
+_COMPOUND = re.compile(r"(?<!\d)\d++(?:(?:[:/.,']\d++)+|(?:-\d++){2,})")
+_CONVENTIONS = [
+    re.compile(
+        rf"(\d+|[1-9]\d{{0,2}}(?:[{group}' ]\d{{2,3}})*[{group}' ]\d{{3}})(?:[{point}](\d+))?"
+    )
+    for group, point in (",.", ".,")
+]
+
+
+def _readings(number: str) -> set[Decimal]:
+    """Return what a spelling may mean: 1,200 is 1200 or, with a decimal comma, 1.2."""
+    matches = [convention.fullmatch(number) for convention in _CONVENTIONS if len(number) < 50]
+    return {
+        Decimal("".join(filter(str.isdecimal, match[1])) + "." + (match[2] or "0"))
+        for match in matches
+        if match
+    }
+
+
+def find_number(document: Folded, value: str) -> list[Place] | None:
+    """Find a folded value as a number. Return None if it is not one."""
+    amount = _AMOUNT.fullmatch(value)
+    if not amount or not (meanings := _readings(amount[2])):
+        return None
+    text = document.text
+    # Characters of a longer number, date or time, and whether that whole is a number.
+    inside = {
+        position: bool(_readings(match[0]))
+        for match in _COMPOUND.finditer(text)
+        for position in range(match.start() + 1, match.end())
+    }
+
+    def whole(places: list[Place]) -> list[Place]:
+        return [(start, end) for start, end in places if start not in inside and end not in inside]
+
+    as_typed = document.find(value)
+    if places := whole(as_typed):
+        return places
+    spellings = {*_DIGITS.findall(text), *_SPACED.findall(text)}
+    places = [
+        place
+        for spelling in spellings
+        if meanings & _readings(spelling)
+        for place in whole(document.find(amount[1] + spelling + amount[3]))
+    ]
+    # The year of a date is a value, but the 9 of 9.50 is not.
+    return sorted(set(places)) or [
+        (start, end) for start, end in as_typed if not inside.get(start) and not inside.get(end)
+    ]
