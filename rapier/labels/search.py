@@ -69,7 +69,7 @@ def nearest(text: str, value: str) -> str:
     stretches = []
     for length in range(max(1, len(parts) - 1), len(parts) + 2):
         starts = range(len(words) - length + 1)
-        best = heapq.nlargest(4, starts, key=lambda at: shared[at + length] - shared[at])  # noqa: B023
+        best = heapq.nlargest(4, starts, key=lambda at: shared[at + length] - shared[at])
         stretches += [text[words[at].start() : words[at + length - 1].end()] for at in best]
     likeness = {
         stretch: SequenceMatcher(None, wanted, fold(stretch), autojunk=False).ratio()
