@@ -6,7 +6,9 @@ from rapier.errors import RapierError
 from slots.formats.offsets import Link, Mark, with_marks
 from slots.formats.records import Record
 
-_BOUND = re.compile(r"(T\S+)\s+(.+?) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\s(.*))?")
+_BOUND = re.compile(
+    r"(T\S+)\s+(.+?) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\t(.*)| ([^\t]*))?"
+)
 _ROLES = {"Arg1": "head", "Arg2": "tail"}
 
 
@@ -19,7 +21,7 @@ def with_annotations(record: Record, annotations: str) -> Record:
         if bound := _BOUND.fullmatch(line):
             offsets = [int(offset) for offset in re.split("[ ;]", bound[3])]
             pieces = tuple(zip(offsets[::2], offsets[1::2], strict=True))
-            marks.append(Mark(bound[2], pieces, bound[4], bound[1]))
+            marks.append(Mark(bound[2], pieces, bound[4] or bound[5], bound[1]))
         elif line.startswith("R") and len(pairs) >= 2:
             links.append((words[1], {_ROLES.get(role, role): key for role, key in pairs}))
         elif line.startswith("E") and pairs:

@@ -198,7 +198,7 @@ def with_relations(record: Record, items: Any) -> Record:
     for item in items:
         if not isinstance(item["type"], str) or not item["args"]:
             raise RapierError("a relation needs a name as its type, and arguments. Correct it.")
-        args = {}
+        args: dict[str, Argument] = {}
         for role, arg in item["args"].items():
             if isinstance(arg, dict) and arg.get("start") is not None:
                 mark = _mark(None, arg["start"], arg["end"], arg.get("text"), role)
@@ -206,7 +206,7 @@ def with_relations(record: Record, items: Any) -> Record:
                 units = ANY_UNIT if mark.stored else CODE_POINTS
                 placed = with_marks(Record("", record.text), [mark], [link], units)
                 problems += placed.problems
-                args |= {role: each.args[role] for each in placed.relations or ()}
+                args.update(*(each.args for each in placed.relations or ()))
             elif not is_absent(value := arg["text"] if isinstance(arg, dict) else arg):
                 args[role] = Argument(spell(value))
         relations.append(Relation(item["type"], args))

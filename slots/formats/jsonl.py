@@ -28,9 +28,9 @@ def json_lines(source: Source, options: ReadOptions = DEFAULTS) -> Iterator[tupl
                 raise RapierError(
                     f"line {number} has over {streams.DOCUMENT_BYTES:,} bytes. Split it."
                 )
-            if len(line) > 5 or line.removeprefix(_BOM).strip():  # noqa: SIM102
-                if not line.isspace():
-                    yield number, line
+            line = line.removeprefix(_BOM)
+            if line and not line.isspace():
+                yield number, line
     except RapierError as error:
         raise RapierError(f"{source.origin.name}: {error}") from None
 

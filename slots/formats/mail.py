@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
-from email.message import EmailMessage
+from email.message import MIMEPart
 from pathlib import Path
 
 from rapier.errors import RapierError
@@ -38,7 +38,7 @@ def message_text(content: bytes, encoding: str | None) -> str:
     return whole.encode(errors="replace").decode().replace("\r\n", "\n")
 
 
-def _body_text(body: EmailMessage, encoding: str | None) -> str:
+def _body_text(body: MIMEPart, encoding: str | None) -> str:
     content = body.get_payload(decode=True)
     declared = web_encoding(body.get_content_charset() or "ascii")
     text = decode(content if isinstance(content, bytes) else b"", declared or encoding)

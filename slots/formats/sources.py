@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import attrs
 
@@ -31,7 +32,11 @@ SUFFIXES = {
     **dict.fromkeys([".xlsx", ".xlsm"], "xlsx"),
     **dict.fromkeys([".parquet", ".pq"], "parquet"),
     **dict.fromkeys([".tsv", ".tab"], "tsv"),
-    **{".json": "json", ".csv": "csv", ".eml": "eml", ".mbox": "mbox", ".ann": "brat"},
+    ".json": "json",
+    ".csv": "csv",
+    ".eml": "eml",
+    ".mbox": "mbox",
+    ".ann": "brat",
     **dict.fromkeys(
         [".pdf", ".doc", ".docx", ".odt", ".rtf", ".msg", ".xls", ".ods", ".numbers", ".zip"],
         "unsupported",
@@ -120,7 +125,8 @@ def _folder(folder: str, options: ReadOptions, notes: Notes) -> Iterator[tuple[s
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
         paths += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
-    kept, others = [], []
+    kept: list[str] = []
+    others: list[str] = []
     for path in sorted(map(str, paths), key=_natural_order):
         suffix = split_name(path)[1]
         # Mail folders and news spools have names like "17." and "1699.M20P3.host:2,S".
@@ -128,7 +134,8 @@ def _folder(folder: str, options: ReadOptions, notes: Notes) -> Iterator[tuple[s
         (kept if known or (options.format and suffix != ".conf") else others).append(path)
     if others:
         notes(
-            f"{folder}: passed over {counted(len(others), 'file')} of unknown kind, such as {others[0]}."
+            f"{folder}: Passed over {counted(len(others), 'file')} of unknown kind, "
+            f"such as {others[0]}. --format reads them."
         )
     if not kept:
         raise RapierError(f"{folder}: it holds no documents. Check the folder, or give --format.")
@@ -151,10 +158,10 @@ def _without_label_files(named: dict[str, str]) -> dict[str, str]:
 
 
 def _source(path: str, name: str, several: bool, options: ReadOptions) -> Source:
-    stream = None
+    stream: io.BufferedReader | None = None
     if path == "-" or Path(path).is_fifo():
-        raw = sys.stdin.buffer if path == "-" else io.FileIO(path)
-        stream = io.BufferedReader(raw, HEAD_BYTES)  # type: ignore[type-var,arg-type,unused-ignore]
+        raw: Any = sys.stdin.buffer if path == "-" else io.FileIO(path)
+        stream = io.BufferedReader(raw, HEAD_BYTES)
     # A name that is not UTF-8 could not be written out.
     name = "stdin" if path == "-" else os.fsencode(name).decode(errors="replace")
     shown = "standard input" if path == "-" else os.fsencode(path).decode(errors="replace")
