@@ -1,0 +1,46 @@
+"""Array types, and the decorator that compiles a function over them."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.signedinteger[Any]]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+Bits = NDArray[np.uint64]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile on first use, and keep the machine code beside the source or in the user's cache."""
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # If no folder can be written, each process compiles for itself.
+        compiled.enable_caching()
+    return cast(_Function, compiled)
+
+
+def with_room(array: NDArray[Any], size: int, fill: int = 0) -> NDArray[Any]:
+    """Return `array`, or a longer copy if it holds fewer than `size` items."""
+    if size <= len(array):
+        return array
+    longer = np.full(max(size, 2 * len(array)), fill, array.dtype)
+    longer[: len(array)] = array
+    return longer
+
+
+def offsets(lengths: Any) -> Ints:
+    """Return where each row starts, and where the last ends, for rows of these lengths."""
+    return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
+
+
+def ranges(starts: Ints, stops: Ints) -> Ints:
+    """Concatenate `range(start, stop)` for each pair."""
+    lengths = stops - starts
+    firsts = offsets(lengths)
+    return np.arange(firsts[-1]) + np.repeat(starts - firsts[:-1], lengths)

@@ -1,0 +1,87 @@
+"""The layers that describe where a token stands: its gaps and repeats, and its line."""
+
+import itertools
+
+import numpy as np
+
+from rapier.arrays import Bytes, Ints, kernel, with_room
+from rapier.attributes import ATTRIBUTES, GAPS, LINES, ZONES
+from rapier.text.corpus import Corpus
+from rapier.text.scanner import INDENTED, LINE
+from rapier.text.vocabulary import Vocabulary
+from rapier.text.words import Words
+
+_GAPS, _LINES, _ZONES = len(GAPS), len(LINES), len(ZONES)
+_SHORT_LINE, _LONG_LINE = 6, 14  # In tokens.
+
+
+def _all_bundles(vocabulary: Vocabulary, *names: str) -> int:
+    """Add a bundle for each combination of values, and return the number of the first."""
+    columns = [vocabulary.symbols(name, ATTRIBUTES[name].values) for name in names]
+    rows = np.array(list(itertools.product(*columns)), np.int32)
+    return vocabulary.extend(np.full(len(rows), len(names), np.int32), rows.ravel())
+
+
+class Gaps:
+    """Supplies `before` and `after`, and whether the document repeats the word."""
+
+    def __init__(self, words: Words) -> None:
+        self._words = words
+        self._first = _all_bundles(words.vocabulary, "count", "seen", "before", "after")
+        self._counts: Ints = np.zeros(0, np.int32)
+
+    def __call__(self, corpus: Corpus) -> Ints:
+        words = self._words.words
+        # Symbols are numbered in order of arrival, so there are fewer than the bundles hold.
+        self._counts = with_room(self._counts, len(corpus.vocabulary.members))
+        bounds, gaps = corpus.tokens.bounds, corpus.tokens.gaps
+        return _gaps(corpus.layers["words"], words, bounds, gaps, self._counts, self._first)
+
+
+class Lines:
+    """Supplies the number, zone, indent and width of the token's line."""
+
+    def __init__(self, words: Words) -> None:
+        self._first = _all_bundles(words.vocabulary, "line", "zone", "indent", "width")
+
+    def __call__(self, corpus: Corpus) -> Ints:
+        return _lines(corpus.tokens.bounds, corpus.tokens.gaps, self._first)
+
+
+@kernel
+def _gaps(
+    spellings: Ints, words: Ints, bounds: Ints, gaps: Bytes, counts: Ints, first: int
+) -> Ints:
+    bundles = np.zeros(len(spellings), np.int32)
+    for document in range(len(bounds) - 1):
+        start, stop = np.uint64(bounds[document]), np.uint64(bounds[document + 1] - 1)
+        for at in range(start, stop):
+            word = np.uint32(words[np.uint32(spellings[at])])
+            before, after = gaps[at] % INDENTED, gaps[at + np.uint64(1)] % INDENTED
+            bundles[at] = first + ((counts[word] > 0) * _GAPS + before) * _GAPS + after
+            counts[word] += 1
+        for at in range(start, stop):
+            word = np.uint32(words[np.uint32(spellings[at])])
+            bundles[at] += (min(counts[word], 3) - 1) * 2 * _GAPS * _GAPS
+        for at in range(start, stop):
+            counts[np.uint32(words[np.uint32(spellings[at])])] = 0
+    return bundles
+
+
+@kernel
+def _lines(bounds: Ints, gaps: Bytes, first: int) -> Ints:
+    bundles = np.zeros(len(gaps), np.int32)
+    for document in range(len(bounds) - 1):
+        top, bottom = bounds[document], bounds[document + 1] - 1
+        start, line = top, 0
+        while start < bottom:
+            stop = start + 1
+            while gaps[np.uint64(stop)] < LINE:
+                stop += 1
+            zone = _ZONES * (start - top) // (bottom - top)
+            width = (stop - start > _SHORT_LINE) + (stop - start > _LONG_LINE)
+            place = (min(line, _LINES - 1) * _ZONES + zone) * 2 + (gaps[start] >= INDENTED)
+            for at in range(start, stop):
+                bundles[np.uint64(at)] = first + place * 3 + width
+            start, line = stop, line + 1
+    return bundles
