@@ -1,0 +1,1 @@
+"""The learners. Each has `learn(data: TrainingSet, options: Options) -> Learned`."""
