@@ -17,6 +17,7 @@ from slots.formats.records import DEFAULTS, Origin, ReadOptions, Record, failed
 from slots.formats.sources import Source
 
 _BOM = b"\xef\xbb\xbf"
+_BETWEEN_RECORDS = re.compile(r"\n\}(?=\s*\{)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -82,6 +83,9 @@ def read_json(source: Source, options: ReadOptions) -> Iterator[Record]:
     """Read a file that is one JSON value: a list of records, an object around one, or a record."""
     text = streams.read_text(source.file, options.encoding, streams.FILE_BYTES)
     origin = source.origin
+    # jq prints records one after another, each over several lines.
+    if text.startswith(("{\n", "{\r")) and _BETWEEN_RECORDS.search(text):
+        text = "[" + _BETWEEN_RECORDS.sub(r"\g<0>,", text) + "]"
     try:
         items = parse_json(text) if text.strip() else []
     except RapierError:

@@ -21,6 +21,7 @@ SEPARATORS = (re.compile(r"[;|\r\n；]"), re.compile(r",(?!\d{3}\b)|(?<!\d),|[�
 # What R, pandas, SQL and Excel write for an empty cell.
 _BLANKS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "<na>", "\\n"})
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
+_PLAIN = re.compile(r"\w[^;|,\r\n；，、]*")
 _HARMLESS = re.compile(r"-|[+-]?\d+(?:[.,]\d+)?")
 # The most separators that one value may have in it, unless it is the whole cell.
 _PIECES = 6
@@ -48,7 +49,7 @@ def cell_text(cell: Any) -> str:
 def join_values(values: Sequence[str], text: str) -> str:
     """Write values in one cell so that `cell_values` gives them back."""
     joined = "; ".join(values)
-    if not values or (";" not in text and joined[0] != "[" and joined not in NONE_MARKS):
+    if not values or (all(map(_PLAIN.fullmatch, values)) and (len(values) == 1 or ";" not in text)):
         return joined
     if cell_values(joined, Folded(text)) == list(values):
         return joined

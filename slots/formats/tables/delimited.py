@@ -65,10 +65,11 @@ def _fit(sample: list[str], dialect: dict[str, Any], options: ReadOptions) -> tu
     header, *body = rows[find_header(rows, options) :]
     # Under the wrong quoting, names keep their quotation marks.
     clean = not any(name.strip().startswith('"') for name in header)
-    even = sum(len(row) == len(header) for row in body) / len(body) if body else 1
+    even = sum(len(row) == len(header) for row in body) / len(body) if body else 0
     named = names_text(header, options)
     whole = not broken or reader.line_num == _SAMPLE_LINES
-    return named, named or len(header) > 1, clean, even + whole / 4, len(header)
+    wide = len(header) > 1 and sum(len(row) > 1 for row in rows) > len(rows) / 2
+    return named, named or wide, clean, even + whole / 4, len(header)
 
 
 def _rows(lines: Iterator[str], dialect: dict[str, Any]) -> Rows:
