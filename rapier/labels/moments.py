@@ -27,6 +27,9 @@ _TIME = re.compile(
     r"(?<![\d:])(?P<hour>\d\d?)(?:[:.h](?P<minute>\d\d)(?::(?P<second>\d\d))?)?(?![\d:])"
     r"(?:\s{0,12}(?P<half>[ap])(?:\.\s?m\.?|m)(?![a-z]))?|\b(?P<word>noon|midnight)\b"
 )
+# A date cell that has lost its format shows Excel's count of days, here from 1954 to 2064.
+_SERIAL = re.compile(r"[2-5]\d{4}")
+_DAY_ZERO = datetime.date(1899, 12, 30)
 _BETWEEN = re.compile(r"[\s,@t-]{0,12}(?:at\s{1,12})?")
 _STAMP = re.compile(r"(.{6,20}?)[ t](\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)(?:\.0+)?(?:z|\+00:00)?")
 
@@ -55,7 +58,7 @@ def _numbers(match: re.Match[str]) -> tuple[int, ...]:
     return tuple(int(part) % 100 for part in match.groups())
 
 
-def _find_day(text: str, dates: set[datetime.date]) -> list[Place]:
+def _find_day(text: str, dates: set[datetime.date], needs_year: bool = False) -> list[Place]:
     year = f"{max(dates).year:04}"
     numeric = [match for match in _NUMERIC.finditer(text) if dates & _numeric_readings(match)]
     named = [
@@ -73,7 +76,7 @@ def _find_day(text: str, dates: set[datetime.date]) -> list[Place]:
             if len(match[1]) == 4 or order == {_numbers(match).index(max(dates).day)}
         ]
     dated = [*numeric, *(match for match in named if match["year"])]
-    return sorted({match.span() for match in dated or named})
+    return sorted({match.span() for match in (dated if dated or needs_year else named)})
 
 
 def _day_positions(text: str) -> set[int]:
@@ -142,6 +145,8 @@ def find_moment(text: str, value: str) -> list[Place]:
     """Find a folded value in a folded text as a date, a time or both, however it is spelled."""
     if len(value) > 40:
         return []
+    if _SERIAL.fullmatch(value):
+        return _find_day(text, {_DAY_ZERO + datetime.timedelta(int(value))}, needs_year=True)
     stamp = _STAMP.fullmatch(value)
     if not stamp:
         return _find_date(text, value) or _find_time(text, value)

@@ -13,6 +13,7 @@ from rapier.labels.quantities import find_number
 from rapier.results import Value
 
 _DIGIT = re.compile(r"\d")
+_EXPONENT = re.compile(r"-?\d(?:[.,]\d{1,20})?e[+-]?\d\d?")
 _WORD = re.compile(r"\w{1,30}")
 # The nearest text is only a hint, so it is not worth reading a whole book for.
 _HINT_TEXT = 200_000
@@ -45,13 +46,22 @@ def locate(text: str, value: Value) -> list[Place]:
 
 def find(document: Folded, value: Value) -> list[Place]:
     typed = fold(spell(value)).strip()
-    has_digit = _DIGIT.search(typed)
-    places = find_number(document, typed) if has_digit else None
+    places = _find_folded(document, typed)
+    if not places and typed.endswith(".") and typed[-2:-1].isalnum():
+        # A full stop that was typed after the value.
+        places = _find_folded(document, typed[:-1])
+    return [document.unfold(place) for place in places]
+
+
+def _find_folded(document: Folded, typed: str) -> list[Place]:
+    if not _DIGIT.search(typed):
+        return document.find(typed)
+    places = find_number(document, typed)
     if places is None:
         places = document.find(typed)
-        if has_digit and not places:
-            places = find_moment(document.text, typed)
-    return [document.unfold(place) for place in places]
+    if not places and _EXPONENT.fullmatch(typed):
+        places = find_number(document, spell(float(typed.replace(",", "."))))
+    return places or find_moment(document.text, typed)
 
 
 def _trigrams(word: str) -> set[str]:
