@@ -99,6 +99,7 @@ def read_json(source: Source, options: ReadOptions) -> Iterator[Record]:
         return
     if isinstance(items, dict) and (options.text_column or "text") not in items:
         lists = [value for value in items.values() if isinstance(value, list)]
+        lists = [value for value in lists if value and isinstance(value[0], dict)]
         if len(lists) == 1 and not isinstance(items.get("data"), dict):
             items = lists[0]
     if not isinstance(items, list):

@@ -71,7 +71,7 @@ def _records(grid: Grid, source: Source, options: ReadOptions, notes: Notes) -> 
         notes(f"Row {sample[top][0]} is taken as the header, and what is above it as a title.")
     reader = _RowReader(grid, source, names, [cells for _, cells in body], options, notes)
     # Tables that were joined end to end repeat their header.
-    data = ((line, cells) for line, cells in chain(body, rows) if cells != names)
+    data = ((line, cells) for line, cells in chain(body, rows) if cells != names or not names[1:])
     for number, (line, cells) in enumerate(data, 1):
         yield reader.record(
             cells, f"{source.origin.prefix}{number}", f"{source.origin.name}:{line}"
