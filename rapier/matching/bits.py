@@ -7,6 +7,7 @@ steps, one row (plane, least, most) for each element.
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types as numba_types
 from numba.extending import intrinsic
 
@@ -20,7 +21,7 @@ _LAST = np.uint64(63)
 BEFORE, AFTER, LINE, HEAD, DOCUMENT = range(5)
 EDGE_REGIONS = {"before": BEFORE, "after": AFTER, "line": LINE, "head": HEAD, "document": DOCUMENT}
 MODES = ("has", "lacks", "each")
-_HAS, _EACH = MODES.index("has"), MODES.index("each")
+_HAS, COUNTING = MODES.index("has"), MODES.index("each")
 
 
 def _lowest(context: Any, word: Any) -> Any:
@@ -37,7 +38,24 @@ def _population(context: Any, word: Any) -> Any:
     return numba_types.int64(numba_types.uint64), emit
 
 
-# For kernels only: the index of a word's lowest set bit, and the number of its set bits.
+def _add_where(context: Any, array: Any, start: Any, word: Any, amount: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes = ir.VectorType(ir.FloatType(), 64)
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), lanes.as_pointer())
+        one = builder.insert_element(lanes(None), arguments[3], ir.IntType(32)(0))
+        every = builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), 64)(None))
+        chosen = builder.bitcast(arguments[2], ir.VectorType(ir.IntType(1), 64))
+        old = builder.load(address, align=4)
+        builder.store(builder.select(chosen, builder.fadd(old, every), old), address, align=4)
+
+    kinds = (array, numba_types.int64, numba_types.uint64, numba_types.float32)
+    return numba_types.void(*kinds), emit
+
+
+# For kernels only: the index of a word's lowest set bit; the number of its set bits; and adding
+# an amount to those of 64 floats, from `start` on, whose bits are set, without a branch.
+add_where: Any = intrinsic(_add_where)
 lowest: Any = intrinsic(_lowest)
 population: Any = intrinsic(_population)
 
@@ -61,13 +79,11 @@ def is_set(rows: Bits, row: int, position: int) -> bool:
 
 @kernel
 def window(rows: Bits, row: int, position: int) -> np.uint64:
-    """Return the 64 bits from `position` on."""
-    word, shift = np.uint64(position >> 6), np.uint64(position & 63)
-    if word >= rows.shape[1]:
-        return ZERO
-    bits: np.uint64 = rows[np.uint64(row), word] >> shift
-    if shift and word + ONE < rows.shape[1]:
-        bits |= rows[np.uint64(row), word + ONE] << (np.uint64(64) - shift)
+    """Return the 64 bits from `position` on; those outside the row are clear."""
+    word, shift, size = np.uint64(position >> 6), np.uint64(position & 63), np.uint64(rows.shape[1])
+    low = rows[np.uint64(row), word] if word < size else ZERO
+    high = rows[np.uint64(row), word + ONE] if word + ONE < size else ZERO
+    bits: np.uint64 = (low >> shift) | (high << ONE << (_LAST - shift))
     return bits
 
 
@@ -80,7 +96,7 @@ def times(rows: Bits, row: int, mode: int, start: int, stop: int) -> int:
         if stop - position < 64:
             bits &= (ONE << np.uint64(stop - position)) - ONE
         count += population(bits)
-    return count if mode == _EACH else int((count > 0) == (mode == _HAS))
+    return count if mode == COUNTING else int((count > 0) == (mode == _HAS))
 
 
 @kernel

@@ -1,0 +1,222 @@
+"""Compiling the slots of a model to tables that the kernels run over a whole batch."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rapier.arrays import Floats, Ints, offsets
+from rapier.limits import SPAN_TOKENS
+from rapier.matching.bits import EDGE_REGIONS, MODES
+from rapier.matching.matcher import in_document
+from rapier.rules import ANY, REST, SOME, Condition, Constraint, Element, Pattern, Rule, Target
+from rapier.rules.values import NEVER
+from rapier.text import Vocabulary
+
+# The planes that every program has: all tokens, and the first position of each line.
+REAL, LINES = 0, 1
+# How a plane is derived from earlier ones.
+CONJOIN, INVERT, ADVANCE, RETREAT, REGION = range(5)
+# What a rule's plane marks: the start of a filler of any length; its end; tokens that each count;
+# the start of a filler of one length; or starts from which the filler is still to be matched.
+START, END, EACH, FIXED, OPEN = range(5)
+# What a match does: add points; add points and make the span a candidate; or extract it.
+SCORES, ADMITS, EXTRACTS = range(3)
+
+DEFAULTS = {"length": range(1, 11), "bias": -3.0, "threshold": 0.5, "values": "many"}
+
+Term = tuple[int, int]  # A plane, read this many positions further on.
+
+_INTEGERS = ("index", "kind", "effect", "plane", "shift", "length", "stops", "low", "high", "tests")
+RULE = np.dtype([*((name, np.int32) for name in _INTEGERS), ("worth", np.float32)], align=True)
+_SLOT_INTEGERS = ("low", "whole", "high", "first", "last", "inside", "least", "most", "longest")
+SLOT = np.dtype([*((name, np.int32) for name in _SLOT_INTEGERS), ("bias", np.float32)], align=True)
+
+
+class Program(NamedTuple):
+    """Planes come from symbols (`first_plane`, `planes`), then from `operations`, in order.
+
+    An operation is (what, plane made, two operands). The operands of CONJOIN, ADVANCE and RETREAT
+    are a range of `steps`. A slot's rules are `rules[low:high]`, and those from `whole` on look
+    at the whole filler. An OPEN rule's filler is `steps[low:high]`, followed by its `tests`.
+    """
+
+    plane_count: int
+    first_plane: Ints
+    planes: Ints
+    operations: Ints
+    steps: Ints
+    rules: Floats
+    slots: Floats
+
+
+def _rigid(pattern: Pattern) -> bool:
+    return all(element.least == element.most <= 8 for element in pattern)
+
+
+def _length(pattern: Pattern) -> int:
+    return min(SPAN_TOKENS, sum(element.most for element in pattern))
+
+
+class _Compiler:
+    def __init__(self, targets: Sequence[Target]) -> None:
+        self.next_plane = itertools.count(LINES + 1).__next__
+        conditions = (c for target in targets for rule in target.rules for c in rule.conditions)
+        tokens = [in_document(condition).token for condition in conditions]
+        elements = dict.fromkeys(itertools.chain(tokens, *(t.elements() for t in targets)))
+        atoms = dict.fromkeys((c.attribute, c.values) for e in elements for c in e.constraints)
+        self.atoms = {atom: self.next_plane() for atom in atoms}
+        self.derived: dict[tuple[object, ...], int] = {}
+        self.operations: list[tuple[int, int, int, int]] = []
+        self.steps: list[tuple[int, int, int]] = []
+
+    def derive(self, what: int, *operands: object) -> int:
+        """Return the plane made by an operation on two numbers, or on some steps."""
+        if (key := (what, *operands)) not in self.derived:
+            self.derived[key] = self.next_plane()
+            pair = operands if what in (INVERT, REGION) else self.add_steps(operands)
+            self.operations.append((what, self.derived[key], *pair))  # type: ignore[arg-type]
+        return self.derived[key]
+
+    def add_steps(self, steps: Sequence[object]) -> tuple[int, int]:
+        self.steps += steps  # type: ignore[arg-type]
+        return len(self.steps) - len(steps), len(self.steps)
+
+    def conjoin(self, terms: Sequence[Term]) -> Term:
+        distinct = sorted(set(terms))
+        if len(distinct) <= 1:
+            return distinct[0] if distinct else (self.derive(CONJOIN), 0)
+        return self.derive(CONJOIN, *((plane, shift, 0) for plane, shift in distinct)), 0
+
+    def unshifted(self, terms: Sequence[Term]) -> int:
+        plane, shift = self.conjoin(terms)
+        return self.derive(CONJOIN, (plane, shift, 0)) if shift else plane
+
+    def constraint(self, constraint: Constraint) -> int:
+        plane = self.atoms[constraint.attribute, constraint.values]
+        return self.derive(INVERT, plane, 0) if constraint.negated else plane
+
+    def token(self, element: Element, shift: int = 0) -> list[Term]:
+        terms = [(self.constraint(constraint), shift) for constraint in element.constraints]
+        positive = any(not constraint.negated for constraint in element.constraints)
+        return terms if positive else [*terms, (REAL, shift)]
+
+    def plane(self, element: Element) -> int:
+        return self.unshifted(self.token(element))
+
+    def compiled(self, pattern: Pattern) -> list[tuple[int, int, int]]:
+        return [(self.plane(element), element.least, element.most) for element in pattern]
+
+    def run(self, pattern: Pattern, shift: int) -> list[Term]:
+        """Return the terms of a rigid pattern that starts at `shift`."""
+        items = [element for element in pattern for _ in range(element.most)]
+        return [term for i, element in enumerate(items) for term in self.token(element, shift + i)]
+
+    def conditions(self, conditions: Sequence[Condition], shift: int) -> list[Term]:
+        terms = []
+        for condition in conditions:
+            plane = self.derive(REGION, self.plane(condition.token), EDGE_REGIONS[condition.region])
+            terms.append(
+                (plane if condition.mode == "has" else self.derive(INVERT, plane, 0), shift)
+            )
+        return terms
+
+    def left(self, rule: Rule) -> list[Term]:
+        """Return the terms that a filler's start must meet."""
+        fixed = [c for c in rule.conditions if c.region not in ("after", "filler", "between")]
+        terms = self.conditions([in_document(condition) for condition in fixed], 0)
+        if _rigid(rule.prefiller):
+            return terms + self.run(rule.prefiller, -_length(rule.prefiller))
+        return [*terms, (self.derive(ADVANCE, *self.compiled(rule.prefiller)), 0)]
+
+    def right(self, rule: Rule, shift: int) -> list[Term]:
+        """Return the terms that a filler's end, `shift` positions on, must meet."""
+        terms = self.conditions([c for c in rule.conditions if c.region == "after"], shift)
+        if _rigid(rule.postfiller):
+            return terms + self.run(rule.postfiller, shift)
+        return [*terms, (self.derive(RETREAT, *self.compiled(rule.postfiller)), shift)]
+
+    def rule(self, index: int, rule: Rule) -> tuple[float, ...]:
+        """Return a row of `RULE`, of the cheapest kind that is true to the rule."""
+        effect, filler = _effect(rule), rule.filler
+        worth = rule.confidence if rule.weight is None else rule.weight
+        tests = [c for c in rule.conditions if c.region in ("filler", "between")]
+        left, right = self.left(rule), self.right(rule, 0)
+        edge = filler if filler != (SOME,) else (ANY, REST) if not right else (REST, ANY)
+        loose = effect == SCORES and len(edge) == 2
+        kind, terms = OPEN, left
+        if loose and not tests and not right and edge[0].is_item and edge[1] == REST:
+            kind, terms = START, left + self.token(edge[0]) * bool(edge[0] != ANY or not left)
+        elif loose and not tests and not left and edge[1].is_item and edge[0] == REST:
+            kind, terms = END, right + self.token(edge[1], -1) * bool(edge[1] != ANY or not right)
+        elif loose and filler == (SOME,) and not left + right and _counts_each(rule):
+            kind, terms = EACH, self.token(tests[0].token)
+        elif not tests and _rigid(filler):
+            kind, terms = FIXED, left + self.run(filler, 0) + self.right(rule, _length(filler))
+        if kind != OPEN:
+            return index, kind, effect, *self.conjoin(terms), _length(filler), 0, 0, 0, 0, worth
+        if all(element.most < SPAN_TOKENS for element in filler):
+            # Most places fail this cheap test, and never have their lengths worked out.
+            terms = [*terms, (self.derive(RETREAT, *self.compiled(filler + rule.postfiller)), 0)]
+        elif filler[0].least:
+            terms = terms + self.token(filler[0])
+        starts, stops = self.conjoin(terms), self.unshifted(right)
+        extra = [
+            (self.plane(c.token), MODES.index(c.mode), int(c.region == "filler")) for c in tests
+        ]
+        low, high = self.add_steps(self.compiled(filler) + extra)
+        steps = low, high - len(tests), len(tests)
+        return index, kind, effect, *starts, _length(filler), stops, *steps, worth
+
+    def slot(self, target: Target, low: int) -> tuple[tuple[float, ...], list[tuple[float, ...]]]:
+        rules = [self.rule(i, rule) for i, rule in enumerate(target.rules) if rule.enabled]
+        rules.sort(key=lambda row: row[1])
+        settings = DEFAULTS | dict(target.settings)
+        gates = [self.plane(target.settings.get(name, ANY)) for name in ("first", "last", "inside")]
+        lengths: range = settings["length"]  # type: ignore[assignment]
+        scored = "bias" in target.settings or any(
+            rule.weight not in (None, NEVER) for rule in target.rules
+        )
+        most = lengths[-1] if scored else 0
+        longest = max([most, *(row[5] for row in rules if row[2] != SCORES)])
+        whole = low + sum(row[1] < FIXED for row in rules)
+        row = (low, whole, low + len(rules), *gates, lengths[0], most, longest, settings["bias"])
+        return row, rules  # type: ignore[return-value]
+
+
+def _counts_each(rule: Rule) -> bool:
+    return [c.mode for c in rule.conditions] == ["each"] and rule.weight != NEVER
+
+
+def _effect(rule: Rule) -> int:
+    if rule.weight is None:
+        return EXTRACTS
+    # What a person spells out is a candidate, even if training saw nothing of its shape.
+    spelled_out = rule.by_hand and all(element.constraints for element in rule.filler)
+    return ADMITS if spelled_out and rule.weight > 0 else SCORES
+
+
+def compile_slots(targets: Sequence[Target], vocabulary: Vocabulary) -> Program:
+    """Compile the targets for corpora that use this vocabulary."""
+    compiler = _Compiler(targets)
+    slots, rules = [], list[tuple[float, ...]]()
+    for target in targets:
+        slot, rows = compiler.slot(target, len(rules))
+        slots.append(slot)
+        rules += rows
+    marks = [
+        (symbol, plane)
+        for (attribute, values), plane in compiler.atoms.items()
+        for symbol in vocabulary.symbols(attribute, values)
+    ]
+    pairs = np.array(sorted(marks), np.int32).reshape(-1, 2)
+    return Program(
+        compiler.next_plane(),
+        offsets(np.bincount(pairs[:, 0])),
+        pairs[:, 1].copy(),
+        np.array(compiler.operations, np.int64).reshape(-1, 4),
+        np.array(compiler.steps, np.int64).reshape(-1, 3),
+        np.array(rules, RULE),
+        np.array(slots, SLOT),
+    )
