@@ -39,6 +39,9 @@ ATTRIBUTES = {
     "indent": Attribute("lines", "layout", YES_NO),
     "width": Attribute("lines", "layout", ("short", "medium", "long")),
     "field": Attribute("tuples", "tuple", FIELDS),
+    "nth": Attribute("tuples", "tuple"),
+    "entity": Attribute("relations", "relation"),
+    "found": Attribute("relations", "relation"),
 }
 
 FEATURES = ("word", "tag", "class", "shape", "layout")

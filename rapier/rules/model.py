@@ -11,10 +11,13 @@ from rapier.rules.values import Element, Rule
 FORMAT_VERSION = 1
 
 # What a slot's or a relation's line may set, in the order of printing: a number, a range of
-# whole numbers, an item, or one of a few words.
+# whole numbers, an item, some of its arguments, or one of a few words.
 SETTINGS: dict[str, type | tuple[str, ...]] = {
     "values": ("one", "many"),
     "length": range,
+    "filled": range,
+    "distance": range,
+    "once": list,
     "bias": float,
     "threshold": float,
     "first": Element,

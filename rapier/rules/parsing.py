@@ -91,6 +91,8 @@ def _setting(cursor: Cursor, name: str) -> object:
         return cursor.choice(kind, "choice")
     if kind is Element:
         return cursor.item()
+    if kind is list:
+        return cursor.values()
     if kind is float:
         number = cursor.number()
         if name == "threshold" and not 0 <= number <= 1:
@@ -126,6 +128,8 @@ def _heading(cursor: Cursor, relation: bool) -> Target:
                 types[arguments[-1]] = cursor.item()
         cursor.need(")")
     settings = _settings(cursor, SETTINGS, lambda setting: _setting(cursor, setting))
+    if strangers := [once for once in settings.get("once", ()) if once not in arguments]:
+        cursor.fail(f"once names {strangers[0][:50]!r}, which is no argument. Correct it.")
     return Target(name, (), settings, tuple(arguments), types, cursor.note())
 
 
