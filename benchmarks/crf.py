@@ -150,7 +150,7 @@ class CRF:
         return [_template(text, *self.decode(text)) for text in texts]
 
     def predict_both(self, texts: Sequence[str]) -> tuple[list[Any], list[Any]]:
-        """Decode plainly, and also giving each usually filled slot left empty its likeliest span."""
+        """Decode plainly, and also giving an empty slot its likeliest span, if it is usual."""
         plain, filled = [], []
         for text in texts:
             tokens, found = self.decode(text)

@@ -25,11 +25,11 @@ def _probability(value: float | None) -> float | None:
 ModelFile = Annotated[str, typer.Argument(metavar="MODEL", help="A file of rules.")]
 Data = Annotated[
     list[str],
-    typer.Argument(metavar="DATA...", help="Labelled documents: files, folders or patterns."),
+    typer.Argument(metavar="DATA", help="Labelled documents: files, folders or patterns."),
 ]
 Inputs = Annotated[
     list[str],
-    typer.Argument(metavar="INPUT...", help="Files, folders, patterns, or - for standard input."),
+    typer.Argument(metavar="INPUT", help="Files, folders, patterns, or - for standard input."),
 ]
 Output = Annotated[
     str | None,

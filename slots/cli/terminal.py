@@ -20,6 +20,13 @@ def safe(text: object) -> str:
     return _UNSAFE.sub(lambda c: " " if c[0].isspace() else ascii(c[0])[1:-1], str(text))
 
 
+def brief(text: str, width: int = 100) -> str:
+    """Return `safe` text with single spaces, and without its middle if it is long."""
+    line = re.sub(r"\s+", " ", text)
+    half = width // 2 - 2
+    return safe(line if len(line) <= width else f"{line[:half]} ... {line[-half:]}")
+
+
 def say(line: object = "") -> None:
     """Print a line of results."""
     print(safe(line))
@@ -74,7 +81,7 @@ def _cell(value: object) -> str:
 
 @contextmanager
 def progress(wanted: bool = True) -> Iterator[Callable[[str, int, int], None]]:
-    """Yield `report(what, done, total)`, which draws a bar on a terminal. A total of 0 is unknown."""
+    """Yield `report(what, done, total)`, which draws a bar on a terminal. No total is 0."""
     if not (wanted and sys.stderr.isatty()):
         yield lambda what, done, total: None
         return

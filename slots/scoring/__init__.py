@@ -1,1 +1,1 @@
-"""How well a model's answers agree with the labels: `templates` and `relations`."""
+"""How well answers agree with labels: `templates`, `relations`, and a whole `evaluation`."""
