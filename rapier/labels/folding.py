@@ -11,10 +11,7 @@ Place = tuple[int, int]
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
 _SPACE = re.compile(r"\s+")
-_SPACELESS_SCRIPTS = (
-    *("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "BOPOMOFO"),
-    *("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN"),
-)
+SPACELESS = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "IDEOGRAPHIC")
 _PLAIN = {
     **dict.fromkeys("‘’‚‛′´`ʼ", "'"),
     **dict.fromkeys("“”„‟″«»", '"'),
@@ -59,7 +56,7 @@ def _kind(character: str) -> str:
         return "digit"
     if unicodedata.category(character).startswith("M"):
         return "mark"
-    if character.isalnum() and not unicodedata.name(character, "").startswith(_SPACELESS_SCRIPTS):
+    if character.isalnum() and not unicodedata.name(character, "").startswith(SPACELESS):
         return "letter"
     return "single"
 

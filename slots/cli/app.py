@@ -12,6 +12,7 @@ COMMANDS = {
     "extract": "slots.cli.extract:extract",
     "evaluate": "slots.cli.evaluate:evaluate",
     "explain": "slots.cli.explain:explain",
+    "check": "slots.cli.check:check",
 }
 
 
