@@ -3,7 +3,8 @@
 import numpy as np
 
 from rapier.arrays import Bytes, Ints, kernel
-from rapier.syntax.spellings import AGENT, QUANTITY, SAYING
+from rapier.attributes import ATTRIBUTES
+from rapier.syntax.spellings import AGENT, CLAUSAL, QUANTITY, SAYING
 from rapier.syntax.tagging import (
     ADJECTIVE,
     AND,
@@ -12,7 +13,6 @@ from rapier.syntax.tagging import (
     COMMA,
     DAY,
     FINITE,
-    GERUND,
     INFINITIVE,
     NP,
     OF,
@@ -25,8 +25,9 @@ from rapier.syntax.tagging import (
     STOP,
 )
 
+ROLES = ATTRIBUTES["role"].values
 SUBJECT, OBJECT, OBLIQUE = range(3)
-_MOST_LINKS = 4  # For one noun phrase.
+MOST_LINKS = 4  # For one noun phrase.
 
 
 @kernel
@@ -38,9 +39,11 @@ def find_subjects(kinds: Bytes, traits: Ints) -> Ints:
     waiting = free = noun = verb = finite = main = comma = -1
     for at in range(1, len(kinds)):
         kind, before = kinds[at], kinds[at - 1]
+        if kind == PREPOSITION and traits[at] & CLAUSAL and waiting < 0 and _has_verb(kinds, at):
+            kind = kinds[at] = OPENER
         if kind in (BREAK, STOP):
             waiting = free = noun = verb = finite = main = -1
-        elif kind == OPENER and waiting < 0:
+        elif waiting < 0 and (kind == OPENER or (kind == RELATIVE and before == PREPOSITION)):
             main = -1
         elif kind in (COMMA, CLOSE):
             comma = at
@@ -79,6 +82,14 @@ def find_subjects(kinds: Bytes, traits: Ints) -> Ints:
                 main = at if waiting < 0 else main
             verb = at
     return subjects
+
+
+@kernel
+def _has_verb(kinds: Bytes, at: int) -> bool:
+    """Tell "after the troops left" from "after the war"."""
+    while kinds[at + 1] == NP and kinds[at + 2] == OF:
+        at += 2
+    return bool(kinds[at + 1] == NP and kinds[at + 2] in (FINITE, PAST))
 
 
 @kernel
@@ -134,7 +145,7 @@ def find_links(kinds: Bytes, traits: Ints, subjects: Ints) -> Ints:
 
     A phrase may have several: the subject of two verbs, or attached to both a noun and a verb.
     """
-    links = np.empty((len(kinds), _MOST_LINKS, 3), np.int32)
+    links = np.empty((len(kinds), MOST_LINKS, 3), np.int32)
     counts = np.zeros(len(kinds), np.int32)
     heads_clause = np.zeros(len(kinds), np.bool_)
     for at in range(len(kinds)):
@@ -179,7 +190,7 @@ def find_links(kinds: Bytes, traits: Ints, subjects: Ints) -> Ints:
 @kernel
 def _link(links: Ints, counts: Ints, noun: int, role: int, governor: int, preposition: int) -> None:
     n = counts[noun]
-    if n < _MOST_LINKS:
+    if n < MOST_LINKS:
         links[noun, n, 0], links[noun, n, 1], links[noun, n, 2] = role, governor, preposition
         counts[noun] += 1
 

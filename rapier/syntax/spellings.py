@@ -27,7 +27,7 @@ from rapier.text.corpus import Corpus
 
 # Traits. A NAME is one even at the start of a sentence, and a CLITIC can follow an apostrophe.
 LOWER, TITLE, UPPER, NAME, ABBREVIATION, CLITIC, NOT, PREFIX = (1 << n for n in range(8))
-SAYING, QUANTITY, PERSON, AGENT = (1 << n for n in range(8, 12))
+SAYING, QUANTITY, PERSON, AGENT, CLAUSAL = (1 << n for n in range(8, 13))
 
 _LISTED = {
     "D": "the a an its his their our my your every no another last next whose",
@@ -53,7 +53,7 @@ _LISTED = {
     "h": "than",
     "l": "least",
     "R": "not up out off down away back only so yet once ago just still even also well",
-    "d": "hit put cut set hurt beat upset shot left quit split shut spread",
+    "d": "hit put cut set hurt beat upset shot left quit split shut spread made",
     ",": ",",
     ".": ". ! ? 。 ！ ？",
     ":": ": ; | • …",
@@ -76,27 +76,22 @@ _TRAITS = {
     ABBREVIATION: "mr mrs ms dr prof st mt ft gen col lt sgt capt cmdr maj adm gov sen rep rev "
     "hon pres supt msgr jr sr inc corp co ltd bros dept univ assn ave blvd rd vs etc approx vol "
     "pp jan feb apr jun jul aug sep sept oct nov dec tue tues thu thur thurs fri ala ariz calif "
-    "colo conn fla ga kan ky md mich minn mont neb nev okla tenn va vt wis wyo ph",
+    "colo conn fla ga kan ky md mich minn mont neb nev okla tenn va vt wis wyo ph "
+    # These are ordinary words unless they have a capital.
+    "No Nos Mar Mon Wed Sat Fig Ill Mass Miss Wash Ore Pa Mo",
     CLITIC: " ".join(CLITICS),
     NOT: "t",
     PREFIX: "re co pre de un",
     AGENT: "by",
+    CLAUSAL: _LISTED["A"],
+    SAYING: "say tell add report announce claim state believe think note confirm deny admit know "
+    "explain argue suggest indicate insist warn hope reveal declare stress assert estimate predict",
+    QUANTITY: "none group number dozen hundred thousand million lot couple pair series total "
+    f"majority rest {_LISTED['q']}",
 }
 _TRAIT_OF: dict[str, int] = {}
 for _trait, _words in _TRAITS.items():
     _TRAIT_OF |= {word: _TRAIT_OF.get(word, 0) | _trait for word in _words.split()}
-
-# These are ordinary words unless they have a capital.
-_CAPITAL_ABBREVIATIONS = frozenset(
-    "No Nos Mar Mon Wed Sat Fig Ill Mass Miss Wash Ore Pa Mo".split()
-)
-_SAYING = frozenset(
-    "say tell add report announce claim state believe think note confirm deny admit explain argue "
-    "suggest indicate insist warn know hope reveal declare stress assert estimate predict".split()
-)
-_QUANTITIES = frozenset(
-    "group number dozen hundred thousand million lot couple pair series total majority rest".split()
-)
 
 
 def _open_class(word: str, tag: str, verb_root: str) -> str:
@@ -147,7 +142,7 @@ def _describe_word(word: str) -> tuple[str, int]:
     """Return the code and traits of a lower-cased spelling."""
     traits = _TRAIT_OF.get(word, 0) | ABBREVIATION * (len(word) == 1 and word.isalpha())
     if word in _CODES:
-        return _CODES[word], traits | QUANTITY * (_CODES[word] == "q" or word == "none")
+        return _CODES[word], traits
     if not word[0].isalnum():
         return '"', traits  # Other symbols are passed over, as quotation marks are.
     table, tag = wordnet(), lexicon().tag(word)
@@ -155,7 +150,7 @@ def _describe_word(word: str) -> tuple[str, int]:
         return _BY_TAG[tag], traits | QUANTITY * (tag == "CD")
     root = table.root(word, verb=True)
     code = _open_class(word, tag, root)
-    traits |= SAYING * (root in _SAYING) | QUANTITY * (word.removesuffix("s") in _QUANTITIES)
+    traits |= _TRAIT_OF.get(root, 0) & (SAYING | QUANTITY)
     if code in "Nn" and _has_sense(word, verb=False):
         traits |= PERSON * _is_person(int(table.senses[table.first_sense[table.numbers[word]]]))
     return code, traits
@@ -169,7 +164,7 @@ def _describe(form: str) -> tuple[int, int]:
         traits |= UPPER | NAME * (lexicon().tags.get(form) == "NNP" and len(form) > 1)
     elif form[0].isalpha():
         traits |= TITLE | NAME * lexicon().tag(form).startswith("NNP")
-    return ord(code), traits | ABBREVIATION * (form in _CAPITAL_ABBREVIATIONS)
+    return ord(code), traits | _TRAIT_OF.get(form, 0)
 
 
 class Spellings:

@@ -76,6 +76,7 @@ _RULES = [
     _rule("[ZsPOWNn]", "[uv]", "", "V"),
     _rule("[dVUEGg]", "v", "[^DqO]", "N"),
     _rule("[dVUEGgBH]", "z", "", "Z"),
+    _rule("[NnP]", "[Jj]", "[,.(VBHd]", "N"),  # attorney general
     _rule("[C,]", "v", "[,.C]", "N"),
 ]
 # A sentence with no verb yet takes the first word that agrees with the noun before it.
@@ -86,7 +87,7 @@ _DEFAULTS = bytes.maketrans(b"nvszugijtqxmhlo-/", b"NUZVUGNJKDVJIJI:C")
 
 _CHUNK = re.compile(
     b"""
-      D{0,3} (?: [NPS] | Z(?![J9]) | [J9] | (?<=J)[,C](?=J) | (?<=P9),(?=9) ){0,20} [NZP9]
+      D{0,3} (?: [NPSJ9] | Z(?!9) | (?<=J)[,C](?=J) | (?<=P9),(?=9) ){0,20} [NZP9]
     | D{0,3} J{0,3} Y (?!S)
     | D{1,3} J{0,3}
     | T? M? [HB]{0,4} [UEG] | T? M? [HB]{1,4}

@@ -18,6 +18,8 @@ _LAYERS = {
     "gaps": "rapier.text.layout:Gaps",
     "lines": "rapier.text.layout:Lines",
     "senses": "rapier.text.senses:Senses",
+    "phrases": "rapier.syntax.layers:Phrases",
+    "governors": "rapier.syntax.layers:Governors",
 }
 
 
