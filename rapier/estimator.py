@@ -16,7 +16,9 @@ from rapier.base import (
 )
 from rapier.errors import RapierError, RapierWarning
 from rapier.files import PathLike
+from rapier.markup import Html
 from rapier.matching.extractor import Extractor
+from rapier.notebook import highlight
 from rapier.results import Counts, Explanation, Fill, Span, Template, template_of
 from rapier.rules import Model
 from rapier.storage import fingerprints, with_kept_rules
@@ -113,6 +115,11 @@ class Rapier(Estimator):
         """Return the rules behind each fill of a text, and the runner-up of each empty slot."""
         least = check_confidence(self.min_confidence)
         return self._extractor().explain(checked_texts([text])[0], least)
+
+    def highlight(self, texts: str | Iterable[str]) -> Html:
+        """Return one text or several as HTML with the fills marked, which a notebook shows."""
+        listed = checked_texts([texts] if isinstance(texts, str) else texts)
+        return highlight(listed, self.extract(listed), [t.name for t in self.model_.targets])
 
     def score(self, texts: Iterable[str], templates: Iterable[Template]) -> float:
         """Return the template F1, averaged over the model's slots."""
