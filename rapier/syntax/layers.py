@@ -1,4 +1,4 @@
-"""The layers of the feature "clause": a token's place in its phrase, and what governs the phrase."""
+"""The layers of the feature "clause": a token's place in its phrase, and what governs that."""
 
 from collections.abc import Callable
 

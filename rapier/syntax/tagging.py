@@ -32,8 +32,10 @@ _PHRASES = [
     _rule("", "qA", "", "II"),  # such as
     _rule("", "KF", "", "II"),  # because of
     _rule("[\n,IFTtKCdVBHzG]", "o", "9", "R"),  # about 20
-    _rule("[NnJj9P]", "-", "[dEg]" + _NOMINAL, "R"),  # state - owned
+    _rule("[NnJj9P]", "-[dEg]", _NOMINAL, "RJ"),  # state - owned
     _rule("[NnJj9]", "-", "[NnJj9]", "R"),
+    _rule("M", "[Jm]", "[BHuv]", "R"),  # will likely be
+    _rule("", "m", "[Jjd]", "R"),  # more timely
     _rule(_NOUN, "/", _NOUN, "R"),
 ]
 _RULES = [
@@ -45,7 +47,7 @@ _RULES = [
     _rule("M", "[uvnjxdI]", "", "U"),
     _rule("T", "[uvx]", "[^F]", "U"),
     _rule("T", "[nj]", "[DqOt]", "U"),
-    _rule("[dEVJjz]T", "n", "[9JjPZsN]", "U"),
+    _rule("[dEVJjz]T", "n", "[9JjPZsNo]", "U"),
     _rule("[BH]", "[dV]", "", "E"),
     _rule("H", "[uv]", "[DqOIT]", "E"),
     _rule("BEC BE,", "d", "", "E"),
@@ -67,7 +69,7 @@ _RULES = [
     _rule("", "z", "[FVBHM]", "Z"),
     _rule("9[Nn] [Vd][Nn] [Vd][DJ][Nn]", "z", "[^DOT]", "Z"),
     _rule("", "v", "[FVBHMd]", "N"),
-    _rule("[^IFTdVU]O W", "[sn]", "[^VBHMd]", "V"),
+    _rule("[^IFTdVU]O W", "[snj]", "[^VBHMd]", "V"),
     _rule("[NnP] [NnP],", "s", "[DO](?![NnJj]*[VBHMd])", "V"),
     _rule("[Zs]", "n", "[DO](?![NnJj]*[VBHMd])", "V"),
     _rule("C", "s", "[DO]", "V"),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rapier.arrays import Bytes, Floats, Ints, kernel
+from rapier.arrays import Bytes, Flags, Floats, Ints, kernel
 from rapier.syntax import Parse, parse
 from rapier.syntax.spellings import PERSON, SAYING, among
 from rapier.syntax.tagging import (
@@ -28,8 +28,9 @@ from rapier.syntax.tagging import (
 )
 from rapier.text import Corpus
 
-KINDS = ("verb", "noun", "adjacent")
-VERB, NOUN, ADJACENT = range(3)
+KINDS = ("verb", "noun", "possessive", "adjacent")
+ADJACENT = KINDS.index("adjacent")
+_ADVERBS = 2
 
 
 class Tuples(NamedTuple):
@@ -48,28 +49,51 @@ class Tuples(NamedTuple):
 def find_tuples(corpus: Corpus, whole: bool = False) -> Tuples:
     """Find every tuple. Arguments are base noun phrases or, if `whole`, have their modifiers."""
     found = parse(corpus)
-    parts = [_verbs(found, whole), _nouns(found), _adjacent(found)]
-    fields = np.concatenate([spans for spans, _ in parts]).reshape(-1, 3, 2)
-    confidences = np.concatenate([np.broadcast_to(sure, len(spans)) for spans, sure in parts])
-    kinds = np.repeat(np.arange(len(parts)), [len(spans) for spans, _ in parts])
+    codes = found.spellings.codes.take(corpus.layers["words"])
+    verbs, sure = _verbs(found, codes == ord("R"), whole)
+    nouns = np.concatenate((_appositions(found), _descriptions(found), _titles(found)))
+    parts = [verbs, nouns, _possessives(found), _adjacent(found)]
+    fields = np.concatenate(parts).reshape(-1, 3, 2)
+    kinds = np.repeat(np.arange(len(parts)), list(map(len, parts)))
+    confidences = np.concatenate((sure, np.where(kinds[len(sure) :] == ADJACENT, 0.2, 0.6)))
     # Sorting is stable, so a repeat of the same arguments comes after the better kind.
     order = np.lexsort((fields[:, 2, 0], fields[:, 0, 0]))
     pairs = fields[order][:, ::2, 0]
     repeats = np.append(False, (pairs[1:] == pairs[:-1]).all(axis=1))[: len(order)]
     order = order[~(repeats & (kinds[order] == ADJACENT))]
-    sentences = found.sentences[found.sentences[:, 1].searchsorted(fields[order, 0, 0], "right")]
-    return Tuples(fields[order], sentences, confidences[order], kinds[order])
+    fields = fields[order]
+    sentences = found.sentences[found.sentences[:, 1].searchsorted(fields[:, 0, 0], "right")]
+    if whole:
+        _close_quotes(fields, sentences, codes == ord('"'))
+    return Tuples(fields, sentences, confidences[order], kinds[order])
 
 
-def _verbs(found: Parse, whole: bool) -> tuple[Ints, Floats]:
+def _close_quotes(fields: Ints, sentences: Ints, quotes: Flags) -> None:
+    """Widen an argument that has half a pair of quotation marks, if the other half is beside it."""
+    count = np.append(0, quotes.cumsum())
+    for start, stop in (fields[:, 0].T, fields[:, 2].T):
+        odd = (count[stop] - count[start]) % 2 == 1
+        right = odd & quotes[stop] & (stop < sentences[:, 1])
+        start -= odd & ~right & quotes[start - 1] & (start > sentences[:, 0])
+        stop += right
+    # The predicate between adjacent phrases gives way.
+    start, stop = fields[:, 1].T
+    start += (start == fields[:, 0, 1] - 1) & (start < stop)
+    stop -= (stop == fields[:, 2, 0] + 1) & (start < stop)
+
+
+def _verbs(found: Parse, adverbs: Flags, whole: bool) -> tuple[Ints, Floats]:
     rows, confidences = _clauses(found.kinds, found.traits, found.subjects, whole)
-    subject, subject_end, verb, verb_end, argument, argument_end = rows.T
-    starts, stops = found.starts, found.stops
+    starts, stops = found.starts[rows[:, ::2]], found.stops[rows[:, 1::2]]
     # Adverbs are in no chunk. Those beside the verb, as in "never gave up", are the predicate's.
-    opening = np.where(found.kinds[verb - 1] == BREAK, starts[verb], stops[verb - 1])
-    closing = np.where(argument == verb_end + 1, starts[argument], stops[verb_end])
-    columns = (starts[subject], stops[subject_end], opening, closing)
-    return np.column_stack((*columns, starts[argument], stops[argument_end])), confidences
+    lowest, highest = found.stops[rows[:, 2] - 1], found.starts[rows[:, 3] + 1]
+    lowest = np.maximum(lowest, found.sentences[found.sentence_of[rows[:, 2]], 0])
+    for _ in range(_ADVERBS):
+        starts[:, 1] -= adverbs[starts[:, 1] - 1] & (starts[:, 1] > lowest)
+        stops[:, 1] += adverbs[stops[:, 1]] & (stops[:, 1] < highest)
+    if whole:
+        starts[:, 2] = np.where(rows[:, 4] == rows[:, 3] + 1, stops[:, 1], starts[:, 2])
+    return np.stack((starts, stops), axis=2).reshape(-1, 6), confidences
 
 
 @kernel
@@ -80,28 +104,33 @@ def _clauses(kinds: Bytes, traits: Ints, subjects: Ints, whole: bool) -> tuple[I
         if kinds[at] == FINITE and subjects[at] >= 0 and kinds[at - 1] != RELATIVE:
             opens[subjects[at]] = True
     rows, confidences = np.empty((len(kinds), 6), np.int64), np.empty(len(kinds))
-    size = end = 0
+    size = end = opening = 0
     for verb in range(len(kinds)):
-        subject = subjects[verb]
-        if subject < 0 or subject > verb or verb <= end:
+        subject, saying = subjects[verb], traits[verb] & SAYING > 0
+        opening = verb + 1 if kinds[verb] == BREAK else opening
+        if subject < 0 or verb <= end:
             continue
         end = verb
         while kinds[end + 1] in (INFINITIVE, GERUND, PARTICIPLE):
             end += 1
         end += kinds[end + 1] in (PREPOSITION, OF) and kinds[end + 2] == NP
         first = end + 1 + (kinds[end + 1] == OPENER)
-        last = _complement_end(kinds, opens, first, traits[verb] & SAYING > 0 or first > end + 1)
+        last = _complement_end(kinds, opens, first, saying or first > end + 1)
+        if last < first or subject > verb:
+            # "In May, it closed" and "It closed, he said" have their complements in front.
+            first, last = opening, min(subject, verb) - 2
+            if kinds[last + 1] != COMMA or not (saying or kinds[first] == PREPOSITION):
+                continue
         if not whole:
             while first <= last and kinds[first] != NP:
                 first += 1
             last = min(first, last)
-        if last < first:
-            continue
-        subject_end = _subject_end(kinds, subject, verb) if whole else subject
-        for column, chunk in enumerate((subject, subject_end, verb, end, first, last)):
-            rows[size, column] = chunk
-        confidences[size] = _confidence(kinds, subject, verb)
-        size += 1
+        if first <= last:
+            subject_end = _subject_end(kinds, subject, verb) if whole else subject
+            for column, chunk in enumerate((subject, subject_end, verb, end, first, last)):
+                rows[size, column] = chunk
+            confidences[size] = _confidence(kinds, subject, verb)
+            size += 1
     return rows[:size], confidences[:size]
 
 
@@ -136,8 +165,8 @@ def _subject_end(kinds: Bytes, subject: int, verb: int) -> int:
 @kernel
 def _confidence(kinds: Bytes, subject: int, verb: int) -> float:
     if kinds[verb] == FINITE:
-        return 0.9 if kinds[subject - 1] == BREAK else 0.8
-    return 0.3 if kinds[verb] == INFINITIVE else 0.6
+        return 0.8 if kinds[subject - 1] == BREAK else 0.7
+    return 0.4 if kinds[verb] == INFINITIVE else 0.5
 
 
 def _where(found: Parse, *kinds: int) -> Ints:
@@ -148,12 +177,8 @@ def _where(found: Parse, *kinds: int) -> Ints:
     return at
 
 
-def _nouns(found: Parse) -> tuple[Ints, float]:
-    return np.concatenate((_appositions(found), _possessives(found), _titles(found))), 0.55
-
-
 def _appositions(found: Parse) -> Ints:
-    """ "X, N of Y", unless N is the subject of what follows."""
+    """Find "X, N of Y", unless N is the subject of what follows."""
     at, starts, stops = _where(found, NP, COMMA, NP, OF, NP), found.starts, found.stops
     closed = np.isin(found.kinds[at + 5], (COMMA, STOP, BREAK))
     at = at[(found.codes[at] == ord("P")) & (closed | (found.traits[at + 2] & PERSON > 0))]
@@ -161,8 +186,21 @@ def _appositions(found: Parse) -> Ints:
     return np.column_stack(edges)
 
 
+def _descriptions(found: Parse) -> Ints:
+    """Find "X, a N," and "X, the N,", whose predicate is empty."""
+    at, starts, stops = _where(found, NP, COMMA, NP), found.starts, found.stops
+    common = (found.codes[at + 2] != ord("P")) & (
+        found.words.codes[found.first[at + 2]] == ord("D")
+    )
+    described = (found.codes[at] == ord("P")) & (common | (found.traits[at + 2] & PERSON > 0))
+    at = at[described & np.isin(found.kinds[at + 3], (COMMA, STOP, BREAK))]
+    return np.column_stack(
+        (starts[at], stops[at], stops[at], stops[at], starts[at + 2], stops[at + 2])
+    )
+
+
 def _possessives(found: Parse) -> Ints:
-    """ "X's N of Y"."""
+    """Find "X's N of Y"."""
     words, starts, stops = found.words, found.starts, found.stops
     marks = np.flatnonzero(words.codes == ord("S"))
     at = found.last.searchsorted(marks)
@@ -173,7 +211,7 @@ def _possessives(found: Parse) -> Ints:
 
 
 def _titles(found: Parse) -> Ints:
-    """ "New York Mayor Bloomberg": a word for a person between two names."""
+    """Find "New York Mayor Bloomberg": a word for a person between two names."""
     words = found.words
     named, person = words.codes == ord("P"), words.traits & PERSON > 0
     title = np.flatnonzero(person & among(words.codes, "NP"))
@@ -188,11 +226,11 @@ def _titles(found: Parse) -> Ints:
     return np.column_stack((*name, *relation, found.starts[at], words.stops[owner]))
 
 
-def _adjacent(found: Parse) -> tuple[Ints, float]:
+def _adjacent(found: Parse) -> Ints:
     """Pair each noun phrase with the next in its sentence, whatever lies between."""
     phrases = np.flatnonzero((found.kinds == NP) | (found.kinds == DAY))
     left, right = phrases[:-1], phrases[1:]
     kept = found.sentence_of[left] == found.sentence_of[right]
     left, right = left[kept], right[kept]
     gap = (found.stops[left], found.starts[right])
-    return np.column_stack((found.starts[left], gap[0], *gap, gap[1], found.stops[right])), 0.2
+    return np.column_stack((found.starts[left], gap[0], *gap, gap[1], found.stops[right]))
