@@ -13,7 +13,7 @@ from slots.cli.outputs import check_output, check_replaceable
 from slots.formats import ReadOptions, Record, read_sources, sources
 from slots.formats.records import counted
 from slots.formats.sources import split_name
-from slots.formats.writing import _open_output
+from slots.formats.writing import open_output
 
 if TYPE_CHECKING:
     from slots.openie import Extraction
@@ -45,7 +45,7 @@ def tuples(
     records, ahead = itertools.tee(read_sources(files, reading, terminal.note))
     results = stream_tuples((record.text for record in ahead), min_confidence)
     errors = []
-    with _open_output(output) as stream:
+    with open_output(output) as stream:
         for record, found in zip(records, results, strict=True):
             errors += [f"error: {record.error}"] if record.error else []
             stream.write((_carb_lines if carb else _json_line)(record, found))

@@ -110,7 +110,8 @@ def output_format(path: PathLike | None, format: str | None = None) -> str:
 
 
 @contextmanager
-def _open_output(path: PathLike | None) -> Iterator[IO[bytes]]:
+def open_output(path: PathLike | None) -> Iterator[IO[bytes]]:
+    """Open standard output, or a file that is replaced only if the block ends well."""
     if path is None or str(path) == "-":
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
@@ -137,7 +138,7 @@ def open_writer(
     A table gets a column for each of `slots`, and one for `relations` if they are asked for.
     """
     kind = output_format(path, format)
-    with _open_output(path) as stream:
+    with open_output(path) as stream:
         if kind == "jsonl":
             yield LinesWriter(stream)
         elif kind in ("json", "label-studio"):
