@@ -61,7 +61,7 @@ def _connected(address: str, workers: int | None) -> Iterator[Any]:
         target: Any = address
         if address == "local":
             stack.enter_context(dask.config.set({"distributed.admin.tick.limit": "1h"}))
-            target = distributed.LocalCluster(  # type: ignore[no-untyped-call]
+            target = distributed.LocalCluster(
                 n_workers=workers or cores(),
                 threads_per_worker=1,
                 host="127.0.0.1",
@@ -71,9 +71,7 @@ def _connected(address: str, workers: int | None) -> Iterator[Any]:
             )
             stack.enter_context(target)
         try:
-            client = distributed.Client(  # type: ignore[no-untyped-call]
-                target, timeout=CONNECT_SECONDS, set_as_default=False
-            )
+            client = distributed.Client(target, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError):
             raise RapierError(
                 f"no Dask scheduler answers at {address}. Give its tcp://HOST:PORT, or local."
@@ -85,7 +83,7 @@ def _gather(futures: list[Any], client: Any, what: str, progress: Progress) -> l
     progress(what, 0, len(futures))
     results = {}
     try:
-        finished = distributed.as_completed(futures, client.loop, with_results=True)  # type: ignore[no-untyped-call]
+        finished = distributed.as_completed(futures, client.loop, with_results=True)
         for future, result in finished:
             if isinstance(result, BaseException):
                 raise result

@@ -12,11 +12,13 @@ from rapier.estimator import Rapier
 from rapier.labels import as_written, value_key
 from rapier.results import Counts, Fill, Relation, template_of
 from rapier.scoring import Values, count_slots, mean_f1
-from slots.estimators import AnyEstimator, fit_records, target_names
+from slots.estimators import AnyEstimator, estimator_for, fit_records, target_names
 from slots.formats import Record
 from slots.scoring.relations import count_relations, same_relation
 
 FOLDS = 5
+
+_Answer = tuple[Sequence[Any], Sequence[Any]]  # What is found in a text, and what is ranked.
 
 
 @attrs.frozen
@@ -32,12 +34,16 @@ class Mistake:
 
 @attrs.frozen
 class Evaluation:
-    """What was `found` in each record, fills or relations, and how it compares with the labels."""
+    """What was `found` in each record, fills or relations, and how it compares with the labels.
+
+    If a `floor` was given, `ranked` holds all that each record has down to that confidence.
+    """
 
     records: Sequence[Record]
     found: Sequence[Sequence[Any]]
     counts: dict[str, Counts]
     mistakes: list[Mistake]
+    ranked: Sequence[Sequence[Any]] = ()
 
     @property
     def f1(self) -> float:
@@ -45,11 +51,19 @@ class Evaluation:
 
 
 def evaluate(
-    estimator: AnyEstimator, records: Sequence[Record], names: Collection[str] = ()
+    estimator: AnyEstimator, records: Sequence[Record], floor: float | None = None
 ) -> Evaluation:
-    """Score a trained estimator on all its slots or relations, or on those with these `names`."""
-    found = estimator.extract([record.text for record in records])
-    return _compare(estimator, records, found, names or target_names(estimator.fitted_model()))
+    """Score a trained estimator on its slots or relations."""
+    answers = _answers(estimator, [record.text for record in records], floor)
+    return _compare(estimator, records, answers, target_names(estimator.fitted_model()))
+
+
+def _answers(estimator: AnyEstimator, texts: list[str], floor: float | None) -> list[_Answer]:
+    found: Sequence[Sequence[Any]] = estimator.extract(texts)
+    ranked: Sequence[Sequence[Any]] = [()] * len(texts)
+    if floor is not None:
+        ranked = estimator_for(estimator.fitted_model(), floor).extract(texts)
+    return list(zip(found, ranked, strict=True))
 
 
 def cross_validate(
@@ -57,12 +71,13 @@ def cross_validate(
     records: Sequence[Record],
     folds: int = FOLDS,
     progress: Callable[[str, int, int], None] = lambda what, done, total: None,
+    floor: float | None = None,
 ) -> Evaluation:
     """Score an estimator's settings: each record is filled by a model trained without it."""
     homes = assign_folds([record.text for record in records], folds, estimator.seed)
     if len(set(homes)) < 2:
         raise RapierError("Cross-validation needs two different labelled documents. Label more.")
-    found: list[Sequence[Any]] = [[] for _ in records]
+    answers: list[_Answer] = [((), ())] * len(records)
     failures = []
     for fold in range(max(homes) + 1):
         progress("Cross-validating", fold, max(homes) + 1)
@@ -75,16 +90,16 @@ def cross_validate(
             failures.append(error)
             continue
         held_out = [at for at, home in enumerate(homes) if home == fold]
-        results = learner.extract([records[at].text for at in held_out])
+        results = _answers(learner, [records[at].text for at in held_out], floor)
         for at, result in zip(held_out, results, strict=True):
-            found[at] = result
+            answers[at] = result
     # One fold may hold the only values that there are. More failures mean a fault in all.
     if len(failures) > 1:
         raise failures[0]
     for failure in failures:
         warnings.warn(f"One fold found nothing: {failure}", RapierWarning, stacklevel=2)
     return _compare(
-        estimator, records, found, label_names(records, not isinstance(estimator, Rapier))
+        estimator, records, answers, label_names(records, not isinstance(estimator, Rapier))
     )
 
 
@@ -105,9 +120,10 @@ def label_names(records: Sequence[Record], relations: bool) -> list[str]:
 def _compare(
     estimator: AnyEstimator,
     records: Sequence[Record],
-    found: Sequence[Sequence[Any]],
+    answers: Sequence[_Answer],
     names: Collection[str],
 ) -> Evaluation:
+    found, ranked = [answer[0] for answer in answers], [answer[1] for answer in answers]
     mistakes: list[Mistake] = []
     if isinstance(estimator, Rapier):
         templates = [as_written(record.text, record.fields or {}) for record in records]
@@ -119,7 +135,7 @@ def _compare(
         counts = {name: by_type.get(name, Counts()) for name in names}
         for record, relations in zip(records, found, strict=True):
             mistakes += _wrong_relations(record, relations)
-    return Evaluation(records, found, counts, [each for each in mistakes if each.slot in counts])
+    return Evaluation(records, found, counts, [m for m in mistakes if m.slot in counts], ranked)
 
 
 def _wrong_values(record: Record, fills: Sequence[Fill], gold: Values) -> Iterator[Mistake]:
