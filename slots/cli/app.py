@@ -13,6 +13,7 @@ COMMANDS = {
     "evaluate": "slots.cli.evaluate:evaluate",
     "explain": "slots.cli.explain:explain",
     "check": "slots.cli.check:check",
+    "review": "slots.cli.review:review",
     "tuples": "slots.cli.tuples:tuples",
 }
 
