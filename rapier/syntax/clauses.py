@@ -4,7 +4,7 @@ import numpy as np
 
 from rapier.arrays import Bytes, Ints, kernel
 from rapier.attributes import ATTRIBUTES
-from rapier.syntax.spellings import AGENT, CLAUSAL, QUANTITY, SAYING
+from rapier.syntax.spellings import AGENT, CLAUSAL, PARTICIPIAL, PRONOUN, QUANTITY, SAYING
 from rapier.syntax.tagging import (
     ADJECTIVE,
     AND,
@@ -104,6 +104,12 @@ def _past_kind(kinds: Bytes, traits: Ints, at: int, ready: bool, verb: int) -> i
         return PARTICIPLE if kinds[verb] == PARTICIPLE else FINITE
     if not ready:
         return FINITE if kinds[at - 2] == PREPOSITION and verb < 0 else PARTICIPLE
+    if traits[at] & PARTICIPIAL and not traits[at - 1] & PRONOUN and after == PREPOSITION:
+        later = at + 1
+        while kinds[later] not in (BREAK, STOP, AND, RELATIVE, OPENER, FINITE, PAST):
+            later += 1
+        if verb >= 0 or kinds[later] in (FINITE, PAST):
+            return PARTICIPLE
     ahead = at + 1
     while kinds[ahead] == DAY or (kinds[ahead] in (PREPOSITION, OF) and kinds[ahead + 1] == NP):
         ahead += 1 + (kinds[ahead] != DAY)

@@ -25,9 +25,10 @@ from rapier.lexicon.tags import lexicon
 from rapier.lexicon.wordnet import wordnet
 from rapier.text.corpus import Corpus
 
-# Traits. A NAME is one even at the start of a sentence, and a CLITIC can follow an apostrophe.
+# Traits. A NAME is one even at the start of a sentence, a CLITIC can follow an apostrophe, and a
+# PARTICIPIAL word is more often a participle than a past tense.
 LOWER, TITLE, UPPER, NAME, ABBREVIATION, CLITIC, NOT, PREFIX = (1 << n for n in range(8))
-SAYING, QUANTITY, PERSON, AGENT, CLAUSAL = (1 << n for n in range(8, 13))
+SAYING, QUANTITY, PERSON, AGENT, CLAUSAL, PARTICIPIAL, PRONOUN = (1 << n for n in range(8, 15))
 
 _LISTED = {
     "D": "the a an its his their our my your every no another last next whose",
@@ -35,7 +36,7 @@ _LISTED = {
     "O": "i you he she it we they me him us them someone anyone everyone nobody something "
     "nothing anything everything others none there himself herself itself themselves",
     "Y": "yesterday today tomorrow tonight monday tuesday wednesday thursday friday saturday "
-    "sunday",
+    "sunday morning afternoon evening night",
     "B": "be am is are was were been being isn aren wasn weren",
     "H": "have has had having hasn haven hadn",
     "M": "can cannot could may might must shall should will would ca wo",
@@ -83,6 +84,7 @@ _TRAITS = {
     NOT: "t",
     PREFIX: "re co pre de un",
     AGENT: "by",
+    PRONOUN: _LISTED["O"],
     CLAUSAL: _LISTED["A"],
     SAYING: "say tell add report announce claim state believe think note confirm deny admit know "
     "explain argue suggest indicate insist warn hope reveal declare stress assert estimate predict",
@@ -150,7 +152,7 @@ def _describe_word(word: str) -> tuple[str, int]:
         return _BY_TAG[tag], traits | QUANTITY * (tag == "CD")
     root = table.root(word, verb=True)
     code = _open_class(word, tag, root)
-    traits |= _TRAIT_OF.get(root, 0) & (SAYING | QUANTITY)
+    traits |= _TRAIT_OF.get(root, 0) & (SAYING | QUANTITY) | PARTICIPIAL * (tag == "VBN")
     if code in "Nn" and _has_sense(word, verb=False):
         traits |= PERSON * _is_person(int(table.senses[table.first_sense[table.numbers[word]]]))
     return code, traits

@@ -41,6 +41,8 @@ _PHRASES = [
 _RULES = [
     _rule("[OW] [\n,]t", "S", "[^dE]", "B"),  # it's
     _rule("[OW]", "S", "", "H"),
+    _rule("", "Y", "S", "N"),
+    _rule("D", "Y", "[NnP](?![VBHd])", "N"),  # a night flight
     _rule("", "x", "[uvnj]", "M"),
     _rule("[IFD]", "M", "[^uvBH]", "N"),  # in may, their will
     _rule("9", "M", "[^uvnBH]", "P"),
@@ -90,7 +92,7 @@ _DEFAULTS = bytes.maketrans(b"nvszugijtqxmhlo-/", b"NUZVUGNJKDVJIJI:C")
 _CHUNK = re.compile(
     b"""
       D{0,3} (?: [NPSJ9] | Z(?!9) | (?<=J)[,C](?=J) | (?<=P9),(?=9) ){0,20} [NZP9]
-    | D{0,3} J{0,3} Y (?!S)
+    | D{0,3} J{0,3} Y{1,2}
     | D{1,3} J{0,3}
     | T? M? [HB]{0,4} [UEG] | T? M? [HB]{1,4}
     | [IFTA] (?: [IF] | T(?![UHB]) )?

@@ -15,6 +15,7 @@ COMMANDS = {
     "check": "slots.cli.check:check",
     "review": "slots.cli.review:review",
     "tuples": "slots.cli.tuples:tuples",
+    "discover": "slots.cli.discover:discover",
 }
 
 

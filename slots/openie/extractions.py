@@ -11,7 +11,6 @@ from rapier.results import Argument
 from rapier.text import Analyzer, Corpus
 from slots.openie.spans import KINDS, Tuples, find_tuples
 
-
 MOST_BUNDLES = 400_000  # Past this many spellings, start afresh, so that memory is bounded.
 
 

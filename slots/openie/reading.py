@@ -23,7 +23,7 @@ _BRACKETED = re.compile(r"([01][.,]\d+) (?:Context\(.*?\):)?\((.*; .*)\)")
 
 
 class Row(NamedTuple):
-    """A tuple's arg1, predicate and arg2 as text, and where in the sentence each starts, if told."""
+    """A tuple's arg1, predicate and arg2 as text, and where each starts in the sentence."""
 
     sentence: str
     fields: tuple[str, ...]
