@@ -69,4 +69,7 @@ def as_list(items: Any, name: str) -> list[Any]:
         if name != "templates":
             raise RapierError(f"{name} is a whole table. Give one of its columns.")
         return list(items.to_dict("records"))  # type: ignore[attr-defined,unused-ignore]
+    if name == "templates" and isinstance(slot := getattr(items, "name", None), str):
+        # A named Series may hold one slot's values, as scikit-learn's y does.
+        return [item if isinstance(item, Mapping) else {slot: item} for item in items]
     return list(items)

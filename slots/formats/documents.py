@@ -10,7 +10,8 @@ from rapier.errors import RapierError
 from slots.formats import streams
 from slots.formats.brat import with_annotations
 from slots.formats.conll import is_conll, read_conll
-from slots.formats.dialects import fields_of, record_of
+from slots.formats.dialects import record_of
+from slots.formats.exports import fields_of
 from slots.formats.jsonl import parse_json
 from slots.formats.records import ReadOptions, Record, check_size, failed
 from slots.formats.sources import Source, split_name

@@ -65,6 +65,11 @@ def test_a_data_frame_of_templates():
     assert labels.missing == []
 
 
+def test_a_named_series_is_one_slot():
+    cities = pytest.importorskip("pandas").Series(["Rome", None], name="city")
+    assert align(["in Rome", "x"], cities) == align(["in Rome", "x"], [{"city": "Rome"}, {}])
+
+
 def test_templates_are_normalized():
     template = {"a": np.array([1, 2]), "b": float("nan"), "c": ["", " x ", None, "x"], "d": "-"}
     assert normalize_template(template) == {"a": [1, 2], "b": [], "c": ["x"], "d": []}
