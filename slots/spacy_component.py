@@ -1,12 +1,12 @@
 """The `rapier` component of a spaCy pipeline, which puts a model's fills in `doc.spans`."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup
-from spacy.util import minibatch
 
 from rapier.errors import RapierError
 from rapier.estimator import Rapier
@@ -54,11 +54,14 @@ class RapierComponent:
         return self._annotate(doc, self.estimator.extract([doc.text])[0])
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
-        for batch in minibatch(docs, batch_size):
+        stream = iter(docs)
+        while batch := list(islice(stream, batch_size)):
             yield from map(self._annotate, batch, self.estimator.extract([d.text for d in batch]))
 
     def _annotate(self, doc: Doc, fills: Sequence[Fill]) -> Doc:
-        spans = [doc.char_span(f.start, f.end, f.slot, alignment_mode="expand") for f in fills]
+        spans: list[Any] = [
+            doc.char_span(f.start, f.end, f.slot, alignment_mode="expand") for f in fills
+        ]
         details = {
             "scores": [fill.confidence for fill in fills],
             "fills": [fill._asdict() | {"rules": list(fill.rules)} for fill in fills],

@@ -11,12 +11,12 @@ from rapier.scoring import mean_f1
 from slots.report.coverage import Coverage
 from slots.scoring.findings import Finding
 
-CONTEXT = 56  # Characters on each side of a match.
+CONTEXT = 48  # Characters on each side of a match.
 _NOTATION = re.compile(r"""("(?:\\.|[^"\\])*"|[<>]|\b\w+!?=)""")
 
 
 def share(part: float) -> Html:
-    return tag("span.share", tag("meter", value=f"{part:.3f}"), f"{part:.0%}")
+    return tag("span.share", tag("progress", value=f"{part:.3f}"), f"{part:.0%}")
 
 
 def table(name: str, header: Sequence[str], rows: Content) -> Html:
@@ -24,7 +24,7 @@ def table(name: str, header: Sequence[str], rows: Content) -> Html:
 
 
 def score_table(counts: Mapping[str, Counts]) -> Html:
-    rows = [
+    rows: list[list[Content]] = [
         [name, *map(share, (c.f1, c.precision, c.recall)), c.right, c.spurious, c.missed]
         for name, c in counts.items()
     ]
@@ -47,15 +47,25 @@ def _context(finding: Finding, first: int | None, last: int | None) -> Iterator[
             yield tag("mark", part.text), tag("i", " is not in the text. ")
     if not parts:
         return
-    at = max(0, parts[0].start - CONTEXT) if first is None else first
-    yield "…" if at and first is None else ""
+    at = _word_edge(text, parts[0].start - CONTEXT, parts[0].start) if first is None else first
+    yield "… " if at and first is None else ""
     for part in parts:
         yield _shortened(text[at : part.start])
         role = tag("small", part.role) if part.role else None
         yield tag("mark", _shortened(text[max(at, part.start) : part.end]), role)
         at = max(at, part.end)
-    yield _shortened(text[at : at + CONTEXT if last is None else last])
-    yield "…" if last is None and at + CONTEXT < len(text) else ""
+    end = _word_edge(text, at + CONTEXT, at) if last is None else last
+    yield _shortened(text[at:end].rstrip())
+    yield " …" if last is None and text[end : end + CONTEXT].strip() else ""
+
+
+def _word_edge(text: str, far: int, near: int) -> int:
+    """Move from `far` towards `near` until no word is cut, if that can be done."""
+    if not 0 < far < len(text):
+        return max(0, far)
+    return next(
+        (at for at in range(far, near, 1 if far < near else -1) if text[at - 1].isspace()), far
+    )
 
 
 def _shortened(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from typing import Any
 
 import attrs
 import numpy as np
@@ -114,7 +115,8 @@ class Survey:
         """Return the spans that a slot's settings let weighted rules give points to."""
         if all(rule.weight is None for rule in target.rules):
             return np.empty((0, 2), np.int64)
-        settings = DEFAULTS | {"first": ANY, "inside": ANY, "last": ANY} | dict(target.settings)
+        settings: dict[str, Any] = {"first": ANY, "inside": ANY, "last": ANY, **DEFAULTS}
+        settings |= target.settings
         lengths = settings["length"]
         filler = settings["first"], settings["inside"].repeated(lengths[0] - 1, lengths[-1] - 1)
         spans = self._matcher.find(Rule(((), filler, ())))

@@ -1,17 +1,21 @@
 """Learning from the labels so far, and setting the result beside a model that the user brought."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, Self
 
 import attrs
 
+from rapier.errors import RapierError
 from rapier.estimator import Rapier
 from rapier.learning.task import Progress
 from rapier.results import Counts
 from rapier.rules import Model, format_model, parse_model
 from rapier.storage import with_kept_rules
 from slots.estimators import fit_records
+from slots.formats import Record
 from slots.review.pool import Labelled
+from slots.scoring.evaluation import FOLDS, cross_validate
 from slots.scoring.findings import count, run
 
 # A given model's slot stands until so many answers can speak for a new one.
@@ -57,18 +61,30 @@ def learn(
     open_slots = [s for s in slots if s not in stands or len(answered[s]) >= FEWEST_TO_REPLACE]
     for numbers, group in _by_documents(labelled, open_slots).items():
         records = [labelled[number].record for number in numbers]
-        fitted = Rapier(**learner.get_params() | {"slots": group})
+        fitted = Rapier(**learner.get_params()).set_params(slots=group)
         fit_records(fitted, records, progress=progress)
         classes = {each.name: each for each in (*model.classes, *fitted.model_.classes)}
         model = attrs.evolve(fitted.model_, classes=tuple(classes.values()))
+        validated = fitted.scores_ or _cross_validated(fitted, records, progress)
         for target in fitted.model_.targets:
-            name, score = target.name, fitted.scores_.get(target.name)
+            name, score = target.name, validated.get(target.name)
             if name not in stands or (score and score.f1 > scores[name].f1):
                 stands.discard(name)
                 targets[name] = target
                 scores |= {name: score} if score else {}
     model = attrs.evolve(model, targets=tuple(targets[slot] for slot in slots if slot in targets))
     return Lesson(with_kept_rules(model, given), scores, len(labelled), tuple(sorted(stands)))
+
+
+def _cross_validated(
+    learner: Rapier, records: Sequence[Record], progress: Progress
+) -> dict[str, Counts]:
+    """Score a method that does not score itself."""
+    if len(records) < FOLDS:
+        return {}
+    with suppress(RapierError):  # The folds have too few values between them.
+        return cross_validate(learner, records, FOLDS, progress).counts
+    return {}
 
 
 def _by_documents(

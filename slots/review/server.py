@@ -13,6 +13,7 @@ from rapier.rules import Model
 from slots.formats import Record
 from slots.review.app import create_app
 from slots.review.labelling import labelling_routes
+from slots.review.patterns import has_contrast, pattern_routes
 from slots.review.pool import Pool
 from slots.review.store import Store
 from slots.review.templates import TemplateWorkspace
@@ -33,7 +34,10 @@ def open_review(
     """Return a workspace, which the caller closes, and its application."""
     fixed = [*(target.name for target in model.targets), *slots] if model else slots
     workspace = TemplateWorkspace(Pool(store, records, fixed), name, learner, model)
-    return workspace, create_app(workspace, labelling_routes(workspace))
+    routers = [labelling_routes(workspace)]
+    if has_contrast(records):
+        routers.append(pattern_routes(workspace))
+    return workspace, create_app(workspace, *routers)
 
 
 def listen(port: int | None) -> socket.socket:

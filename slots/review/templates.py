@@ -29,11 +29,11 @@ class TemplateWorkspace(Workspace):
     def __init__(self, pool: Pool, name: str, learner: Rapier, given: Model | None = None) -> None:
         super().__init__(pool, name)
         classes = read_classes(learner.classes) if learner.classes else ()
-        self._learner, self._given = learner, given or Model((), classes)
-        self._cache = f"lesson:{key_of(format_model(self._given) + repr(learner))}"
+        self._learner, self.given = learner, given or Model((), classes)
+        self._cache = f"lesson:{key_of(format_model(self.given) + repr(learner))}"
         saved = self.store.recall(self._cache) or {}
-        names = tuple(target.name for target in self._given.targets)
-        self.lesson = Lesson.from_json(saved) if saved else Lesson(self._given, given=names)
+        names = tuple(target.name for target in self.given.targets)
+        self.lesson = Lesson.from_json(saved) if saved else Lesson(self.given, given=names)
         self._queue: list[str] = saved.get("queue", [])
         self._progress: dict[int, float] = dict(saved.get("progress", ()))
         self._taught: object = None
@@ -153,7 +153,7 @@ class TemplateWorkspace(Workspace):
             # In order of content, so that the model does not depend on the order of the answers.
             examples = [labelled[key] for key in sorted(labelled)]
             checkpoint = self.background.checkpoint
-            self._publish(learn(self._learner, examples, slots, self._given, checkpoint))
+            self._publish(learn(self._learner, examples, slots, self.given, checkpoint))
             self._taught = teaching
         self._choose()
         if self.lesson.model.targets:

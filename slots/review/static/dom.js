@@ -33,7 +33,7 @@ export function button(label, key, onclick, kind = "") {
 }
 
 export function share(part) {
-  return el("span.share", el("meter", { value: part }), percent(part));
+  return el("span.share", el("progress", { value: part }), percent(part));
 }
 
 export const percent = (part) => `${Math.round(100 * part)}%`;

@@ -72,5 +72,7 @@ onChange(() => {
 });
 drawStatus();
 const asked = location.hash.slice(1);
-await act(() => show(names.includes(asked) ? asked : state.start ?? names[0]));
+// Texts that are only marked relevant or not are there for their patterns.
+const first = names.includes("patterns") && !state.labelled ? "patterns" : names[0];
+await act(() => show(names.includes(asked) ? asked : first));
 poll();

@@ -26,7 +26,7 @@ async function draw(wanted) {
   const tab = (name) =>
     el(`button.tab.${colourOf(names(), name)}`, { onclick: () => act(() => choose(name)), ariaCurrent: String(name === target) }, name);
   const about = `${counted(listing.count, "rule")}, each on its own in ${counted(listing.labelled, "labelled document")}`;
-  const heading = el("div.title", el("h2", target), el("span.hint", about), button("Add a rule", "a", add));
+  const heading = el("div.title", el("h2", target), el("span.hint", about), button("Add a rule", "a", add, "quiet"));
   const list = listing.html ? fragment(listing.html) : el("p.empty", "No rules yet. Label some documents, or add one.");
   fill(root, el("div.tabs", names().map(tab)), el("section.card.listing", heading, el("div.scrolls", list)));
   const rules = [...root.querySelectorAll(".rule")];

@@ -53,7 +53,7 @@ export function nameSlots() {
   const box = dialog(
     "slots",
     el("h2", "What do you want from each document?"),
-    el("p.hint", "Name a slot for each kind of value. To remove one, clear its name."),
+    el("p.hint", "Name a slot for each kind of value. Clear one to remove it."),
     list,
     problem,
     el("div.actions", button("Cancel", "Esc", () => box.close()), button("Save", "↵", submit, "primary")),
