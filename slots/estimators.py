@@ -1,16 +1,20 @@
 """Choosing between the two estimators: `Rapier` for templates, `RelationMapper` for relations."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from rapier.errors import RapierError
 from rapier.estimator import Rapier
+from rapier.files import PathLike
 from rapier.rules import Model
 from slots.formats import Record
 
 if TYPE_CHECKING:
+    from slots.openie import Extraction
     from slots.relations import RelationMapper
 
 AnyEstimator: TypeAlias = "Rapier | RelationMapper"
+GivenTuples: TypeAlias = "Mapping[str, Sequence[Extraction]] | None"  # By text; None is our own.
 
 
 def estimator_class(relations: bool) -> "type[Rapier] | type[RelationMapper]":
@@ -33,14 +37,40 @@ def target_names(model: Model) -> tuple[str, ...]:
     return tuple(target.name for target in model.targets if bool(target.arguments) == relations)
 
 
-def fit_records(estimator: AnyEstimator, records: Sequence[Record], **more: Any) -> None:
+def given_tuples(path: PathLike | None, records: Sequence[Record], relations: bool) -> GivenTuples:
+    """Read another tool's Open IE tuples for these records, if there is a file of them."""
+    if path is None:
+        return None
+    if not relations:
+        raise RapierError("--tuples is for relations, not for templates. Drop it.")
+    from slots.openie import read_tuples
+
+    texts = list(dict.fromkeys(record.text for record in records))
+    return dict(zip(texts, read_tuples(path, texts), strict=True))
+
+
+def _with_tuples(texts: Sequence[str], tuples: GivenTuples) -> dict[str, Any]:
+    return {} if tuples is None else {"tuples": [tuples.get(text, ()) for text in texts]}
+
+
+def extract_texts(
+    estimator: AnyEstimator, texts: list[str], tuples: GivenTuples = None
+) -> Sequence[Sequence[Any]]:
+    """Return each text's fills or relations."""
+    return estimator.extract(texts, **_with_tuples(texts, tuples))
+
+
+def fit_records(
+    estimator: AnyEstimator, records: Sequence[Record], tuples: GivenTuples = None, **more: Any
+) -> None:
     """Train on the labels that suit the estimator. `more` goes to its `fit`."""
-    templates = isinstance(estimator, Rapier)
+    texts, templates = [record.text for record in records], isinstance(estimator, Rapier)
     labels: list[Any] = [record.fields if templates else record.relations for record in records]
     estimator.fit(
-        [record.text for record in records],
+        texts,
         labels,
         spans=[record.spans for record in records],
         ids=[record.id for record in records],
+        **_with_tuples(texts, tuples),
         **more,
     )

@@ -21,7 +21,7 @@ from rapier.rules import format_model
 from rapier.storage import fingerprints
 from slots.batch import partitions
 from slots.batch.local import cores
-from slots.batch.partitions import Partition
+from slots.batch.partitions import Partition, Piece
 from slots.batch.parts import Parts, part_key
 from slots.batch.work import Job, Progress, Tally, Worker, batches
 from slots.formats import Notes
@@ -115,13 +115,7 @@ def extract_on_cluster(
     url = output if "://" in output else str(Path(output).absolute())
     folder = f"{url}.parts" if one_file else url.rstrip("/")
     files = partitions.list_files(inputs, job.options, notes)
-    bare = url.removeprefix("file://").rstrip("/")
-    if any(
-        file.url == bare or file.url.startswith((f"{bare}/", f"{bare}.parts/")) for file in files
-    ):
-        raise RapierError(f"{output} is among the inputs. Write the results somewhere else.")
-    if not any(file.size for file in files):
-        raise RapierError(f"{inputs[0]}: there are no documents. Check the input.")
+    _check_files(files, url)
     tables = fingerprints(job.model.attributes())
     name = _digest(
         format_model(job.model), job.min_confidence, job.options, tables, version("rapier-ie")
@@ -151,6 +145,15 @@ def extract_on_cluster(
     else:
         parts.sweep()
     return tally
+
+
+def _check_files(files: Sequence[Piece], output: str) -> None:
+    fs, path = partitions.locate(output)
+    for file in files:
+        if f"{file.path}/".startswith((f"{path}/", f"{path}.parts/")) and file.fs == fs:
+            raise RapierError(f"{output} is among the inputs. Write the results somewhere else.")
+    if not any(file.size for file in files):
+        raise RapierError(f"{files[0].origin.name}: there are no documents. Check the input.")
 
 
 def _plan(

@@ -7,10 +7,12 @@ from contextlib import closing
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+import attrs
+
 from rapier.errors import RapierError
 from rapier.files import PathLike
 from slots.batch.work import Job, Progress, Tally, Worker, batches, items_of
-from slots.estimators import target_names
+from slots.estimators import given_tuples, target_names
 from slots.formats import LinesWriter, Notes, Record, Source, Writer, open_writer, read_sources
 from slots.formats.records import no_notes
 
@@ -29,16 +31,24 @@ def extract_files(
     jobs: int = 1,
     notes: Notes = no_notes,
     progress: Progress = lambda what, done, total: None,
+    tuples: PathLike | None = None,
 ) -> Tally:
-    """Write a result for each document, in order. `jobs` of 0 means one process for each core."""
+    """Write a result for each document, in order. `jobs` of 0 means one process for each core.
+
+    With a file of `tuples`, which may be in any order, all the documents are held at once.
+    """
     relations, tally = job.model.has_relations, Tally()
     slots = () if relations else target_names(job.model)
+    records: Iterable[Record] = read_sources(files, job.options, notes)
+    items: Iterable[Any] = items_of(files, job.options, notes, alone=len(files) == 1)
+    if tuples:
+        items = records = list(records)
+        job = attrs.evolve(job, tuples=given_tuples(tuples, records, relations))
     with open_writer(output, slots, format, relations, notes) as writer:
         if isinstance(writer, LinesWriter):
-            items = items_of(files, job.options, notes, alone=len(files) == 1)
             steps = _write_lines(job, items, writer, jobs)
         else:
-            steps = _write_records(job, read_sources(files, job.options, notes), writer, jobs)
+            steps = _write_records(job, records, writer, jobs)
         with closing(steps):
             for step in steps:
                 tally.add(step)

@@ -5,8 +5,9 @@ import posixpath
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import attrs
 import fsspec
@@ -26,10 +27,12 @@ _FILE_BYTES = 4096  # What opening a file costs, so that a partition has only so
 class Piece:
     """A whole file or, if it has a `stop`, the lines that start in a range of its bytes.
 
-    `format` is None for a remote file, whose format is judged when it has been fetched.
+    `url` names its file system, as the user did, and `path` its place there. `format` is None for
+    a remote file, whose format is judged when it has been fetched.
     """
 
     url: str
+    path: str
     name: str
     origin: Origin
     format: str | None
@@ -37,6 +40,16 @@ class Piece:
     start: int = 0
     stop: int | None = None
     lines_before: int = 0
+
+    @property
+    def fs(self) -> Any:
+        return locate(self.url)[0]
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        fs = self.fs  # Held, because an archive closes when its file system is dropped.
+        with fs.open(self.path, "rb") as file:
+            yield file
 
 
 Partition = tuple[Piece, ...]
@@ -64,8 +77,8 @@ def list_files(inputs: Sequence[str], options: ReadOptions, notes: Notes) -> lis
             raise RapierError(f"a cluster cannot read {source.origin.name}. Give it files.")
         path = Path(source.path).absolute()
         size = path.stat().st_size if path.exists() else 0
-        files.append(Piece(str(path), source.name, source.origin, source.format, size))
-    files += {file.url: file for url in filter(_is_url, names) for file in _remote(url)}.values()
+        files.append(Piece("file://", str(path), source.name, source.origin, source.format, size))
+    files += {file.origin: file for url in filter(_is_url, names) for file in _remote(url)}.values()
     if len({file.name for file in files}) < len(files):
         files = [attrs.evolve(file, name=file.origin.name) for file in files]
     if len(files) > 1:
@@ -91,16 +104,16 @@ def _remote(url: str) -> Iterator[Piece]:
     if not kept:
         raise RapierError(f"{url}: there is no such file or folder. Check the name.")
     for each in kept:
-        full = fs.unstrip_protocol(each)
-        yield Piece(full, names[each], Origin(full), None, found[each]["size"] or 0)
+        origin = Origin(fs.unstrip_protocol(each))
+        yield Piece(url, each, names[each], origin, None, found[each]["size"] or 0)
 
 
 def _can_split(file: Piece, options: ReadOptions) -> bool:
-    kind = file.format or options.format or SUFFIXES.get(split_name(file.url)[1])
+    kind = file.format or options.format or SUFFIXES.get(split_name(file.path)[1])
     if kind != "jsonl" or options.encoding:
         return False
-    fs, path = locate(file.url)
-    head = fs.cat_file(path, 0, HEAD_BYTES)
+    with file.open() as opened:
+        head = opened.read(HEAD_BYTES)
     return bool(re.match(rb'(\xef\xbb\xbf)?\s*\{ *"', head)) and b"}\r{" not in head
 
 
@@ -124,8 +137,7 @@ def divide(files: Iterable[Piece], options: ReadOptions, size: int) -> list[Part
 
 def _range(piece: Piece) -> bytes:
     assert piece.stop
-    fs, path = locate(piece.url)
-    with fs.open(path, "rb") as file:
+    with piece.open() as file:
         if piece.start:
             file.seek(piece.start - 1)
             file.readline()
@@ -143,15 +155,14 @@ def survey(partition: Partition) -> tuple[str, int]:
             digest.update(content)
             lines = content.count(b"\n")
             continue
-        fs, path = locate(piece.url)
         try:
-            with fs.open(path, "rb") as file:
+            with piece.open() as file:
                 while block := file.read(1 << 22):
                     digest.update(block)
         except (FileNotFoundError, PermissionError):
-            if not fs.exists(posixpath.dirname(path)):
+            if not piece.fs.exists(posixpath.dirname(piece.path)):
                 raise RapierError(
-                    f"a worker cannot see {piece.url}. Put the input where every worker can."
+                    f"a worker cannot see {piece.path}. Put the input where every worker can."
                 ) from None
     return digest.hexdigest(), lines
 
@@ -172,17 +183,16 @@ def read_partition(partition: Partition, options: ReadOptions, alone: bool) -> I
                 if (line := raw.removeprefix(b"\xef\xbb\xbf")).strip():
                     yield line + b"\n", number, piece.origin
         elif piece.format:
-            source = Source(piece.url, piece.format, piece.name, piece.origin)
+            source = Source(piece.path, piece.format, piece.name, piece.origin)
             yield from items_of([source], options, no_notes, alone)
         else:
             yield from _fetched(piece, options, alone)
 
 
 def _fetched(piece: Piece, options: ReadOptions, alone: bool) -> Iterator[Item]:
-    fs, path = locate(piece.url)
     with tempfile.TemporaryDirectory() as folder:
         copy = str(Path(folder, "input" + "".join(Path(piece.name).suffixes[-2:])))
-        fs.get_file(path, copy)
+        piece.fs.get_file(piece.path, copy)
         source = attrs.evolve(sources(copy, options)[0], name=piece.name, origin=piece.origin)
         try:
             # As if alone, so that it is read now, while the copy exists.

@@ -10,7 +10,7 @@ import attrs
 from rapier.errors import RapierError
 from rapier.results import Fill, Relation
 from rapier.rules import Model
-from slots.estimators import estimator_for
+from slots.estimators import GivenTuples, estimator_for, extract_texts
 from slots.formats import (
     Notes,
     Origin,
@@ -42,6 +42,7 @@ class Job:
     model: Model
     min_confidence: float | None = None
     options: ReadOptions = ReadOptions(labels=False)  # noqa: RUF009
+    tuples: GivenTuples = None
 
 
 @attrs.define
@@ -114,9 +115,10 @@ class Worker:
     def __init__(self, job: Job) -> None:
         self._options, self._relations = job.options, job.model.has_relations
         self._estimator = estimator_for(job.model, job.min_confidence)
+        self._tuples = job.tuples
 
     def answers(self, texts: list[str]) -> list[Answer]:
-        results: Sequence[Any] = self._estimator.extract(texts)
+        results = extract_texts(self._estimator, texts, self._tuples)
         return [((), found) if self._relations else (found, None) for found in results]
 
     def lines(self, batch: Iterable[Item]) -> tuple[bytes, Tally]:

@@ -2,14 +2,14 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import attrs
 import typer
 
 from rapier.errors import RapierError
-from rapier.results import Explanation, Reason
+from rapier.results import Explanation, Fill, Reason
 from slots.cli import options, terminal
 from slots.formats import ReadOptions, Record, read
 from slots.formats.jsonl import relation_object
@@ -82,20 +82,16 @@ def _print(record: Record, explanations: Sequence[Any], names: Sequence[str], ru
 
     blocks: dict[str, list[Text]] = {name: [] for name in names}
     for each in explanations:
-        if isinstance(each, Explanation):
-            found = each.fill
-            name, value, places = found.slot, found.text, [(found.start, found.end)]
-        else:
-            from slots.scoring.evaluation import arguments_of
-
-            found = each.relation
-            name, value = each.relation.type, arguments_of(each.relation)
-            places = [(argument.start, argument.end) for argument in each.relation.args.values()]
+        found = each.fill if isinstance(each, Explanation) else each.relation
+        parts: Mapping[str, Any] = {"": found} if isinstance(found, Fill) else found.args
+        name = found.slot if isinstance(found, Fill) else found.type
+        value = terminal.described((role, part.text) for role, part in parts.items())
+        places = [(part.start, part.end) for part in parts.values()]
         points = "" if each.points is None else f", {each.points:+.1f} points"
         heading = Text.assemble(
             (f"{terminal.safe(name)}: ", "bold"),
             ("" if each.accepted else "nothing. The runner-up was ", "yellow"),
-            (terminal.brief(value), "bold green" if each.accepted else "bold"),
+            (value, "bold green" if each.accepted else "bold"),
             f"  ({found.confidence:.0%}{points})",
         )
         blocks[name] += [heading, _context(record.text, places), *_reasons(each, rules)]

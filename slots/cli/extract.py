@@ -34,6 +34,7 @@ def extract(
             metavar="MB", min=0.001, help="The input that a cluster's worker takes at once."
         ),
     ] = 16,
+    tuples: options.Tuples = None,
     *,
     reading: ReadOptions,
 ) -> None:
@@ -51,6 +52,8 @@ def extract(
     if cluster:
         if kind != "jsonl" or not output or output == "-":
             raise RapierError("--cluster writes JSON Lines. Give -o a folder, or a .jsonl file.")
+        if tuples:
+            raise RapierError("--tuples needs all the documents in one place. Drop --cluster.")
         from slots.batch.cluster import extract_on_cluster
 
         size = int(partition_size * (1 << 20))
@@ -60,10 +63,10 @@ def extract(
             )
     else:
         files = sources(inputs, job.options, terminal.note)
-        check_output(output, [model, *(source.path for source in files)])
+        check_output(output, [model, tuples, *(source.path for source in files)])
         with terminal.progress(not to_screen) as report:
             tally = extract_files(
-                job, files, output, kind, 1 if jobs is None else jobs, terminal.note, report
+                job, files, output, kind, 1 if jobs is None else jobs, terminal.note, report, tuples
             )
     for error in tally.examples:
         terminal.note(f"error: {error}")

@@ -57,6 +57,10 @@ Features = Annotated[
 Classes = Annotated[
     str | None, typer.Option(metavar="FILE", help="Your own semantic classes, for rules to use.")
 ]
+Tuples = Annotated[
+    str | None,
+    typer.Option(metavar="FILE", help="For relations: another tool's Open IE tuples, not ours."),
+]
 MaxRules = Annotated[
     int | None, typer.Option(metavar="N", min=1, help="The most rules to learn for each slot.")
 ]
@@ -85,7 +89,8 @@ def reads(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_options(**given: Any) -> None:
         chosen = {name: given.pop(name) for name in _READING}
-        command(**given, reading=ReadOptions(**chosen | {"slots": names(chosen["slots"])}))
+        chosen["slots"] = names(chosen["slots"])
+        command(**given, reading=ReadOptions(**chosen))
 
     own = inspect.signature(command, eval_str=True).parameters.values()
     parameters = [parameter for parameter in own if parameter.name != "reading"]

@@ -27,6 +27,11 @@ def brief(text: str, width: int = 100) -> str:
     return safe(line if len(line) <= width else f"{line[:half]} ... {line[-half:]}")
 
 
+def described(parts: Iterable[tuple[str, str]]) -> str:
+    """Return a relation's roles and arguments, or a filler, whose role is "", on one line."""
+    return ", ".join(f"{safe(role)}={brief(text)}" if role else brief(text) for role, text in parts)
+
+
 def say(line: object = "") -> None:
     """Print a line of results."""
     print(safe(line))

@@ -27,6 +27,7 @@ def train(
     classes: options.Classes = None,
     max_rules: options.MaxRules = None,
     seed: options.Seed = 0,
+    tuples: options.Tuples = None,
     keep: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Keep this model's hand-written rules, not MODEL's."),
@@ -39,11 +40,11 @@ def train(
 ) -> None:
     """Learn rules from labelled documents."""
     from slots.cli.models import new_estimator, read_examples
-    from slots.estimators import fit_records
+    from slots.estimators import fit_records, given_tuples
 
     if output == "-":
         raise RapierError("a model is written to a file. Give -o its name.")
-    check_output(output, [*data, classes])
+    check_output(output, [*data, classes, tuples])
     check_replaceable(output, by_model=True)
     old = _model_to_keep(output, keep, fresh)
     records, relations = read_examples(data, reading)
@@ -55,8 +56,9 @@ def train(
     estimator = new_estimator(
         relations, method=method, features=features, classes=classes, max_rules=max_rules, seed=seed
     )
+    given = given_tuples(tuples, records, relations)
     with terminal.progress() as report:
-        fit_records(estimator, records, keep=old, progress=report)
+        fit_records(estimator, records, given, keep=old, progress=report)
     estimator.save(output)
     if old and (kept := _kept_rules(old)):
         remedy = "" if keep else " --fresh drops them."

@@ -2,34 +2,29 @@
 
 import hashlib
 import warnings
-from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Any, Literal
+from collections.abc import Callable, Sequence
 
 import attrs
 
 from rapier.errors import RapierError, RapierWarning
 from rapier.estimator import Rapier
-from rapier.labels import as_written, value_key
-from rapier.results import Counts, Fill, Relation, template_of
-from rapier.scoring import Values, count_slots, mean_f1
-from slots.estimators import AnyEstimator, estimator_for, fit_records, target_names
+from rapier.labels import value_key
+from rapier.results import Counts
+from rapier.scoring import mean_f1
+from slots.estimators import (
+    AnyEstimator,
+    GivenTuples,
+    estimator_for,
+    extract_texts,
+    fit_records,
+    target_names,
+)
 from slots.formats import Record
-from slots.scoring.relations import count_relations, same_relation
+from slots.scoring.findings import Answers, Finding, by_target, count, judge
 
 FOLDS = 5
 
-_Answer = tuple[Sequence[Any], Sequence[Any]]  # What is found in a text, and what is ranked.
-
-
-@attrs.frozen
-class Mistake:
-    """A value or a relation that was wrongly `found`, or was in the labels and is `missed`."""
-
-    record: Record
-    slot: str
-    kind: Literal["spurious", "missed"]
-    text: str
-    found: Fill | Relation | None = None
+_Answer = tuple[Answers, Answers]  # What is found in a text, and what is ranked.
 
 
 @attrs.frozen
@@ -40,10 +35,10 @@ class Evaluation:
     """
 
     records: Sequence[Record]
-    found: Sequence[Sequence[Any]]
+    found: Sequence[Answers]
     counts: dict[str, Counts]
-    mistakes: list[Mistake]
-    ranked: Sequence[Sequence[Any]] = ()
+    mistakes: list[Finding]
+    ranked: Sequence[Answers] = ()
 
     @property
     def f1(self) -> float:
@@ -51,19 +46,24 @@ class Evaluation:
 
 
 def evaluate(
-    estimator: AnyEstimator, records: Sequence[Record], floor: float | None = None
+    estimator: AnyEstimator,
+    records: Sequence[Record],
+    floor: float | None = None,
+    tuples: GivenTuples = None,
 ) -> Evaluation:
     """Score a trained estimator on its slots or relations."""
-    answers = _answers(estimator, [record.text for record in records], floor)
-    return _compare(estimator, records, answers, target_names(estimator.fitted_model()))
+    model = estimator.fitted_model()
+    answers = _answers(estimator, [record.text for record in records], floor, tuples)
+    return _compare(records, answers, target_names(model), model.has_relations)
 
 
-def _answers(estimator: AnyEstimator, texts: list[str], floor: float | None) -> list[_Answer]:
-    found: Sequence[Sequence[Any]] = estimator.extract(texts)
-    ranked: Sequence[Sequence[Any]] = [()] * len(texts)
+def _answers(
+    estimator: AnyEstimator, texts: list[str], floor: float | None, tuples: GivenTuples
+) -> list[_Answer]:
+    ranked: Sequence[Answers] = [()] * len(texts)
     if floor is not None:
-        ranked = estimator_for(estimator.fitted_model(), floor).extract(texts)
-    return list(zip(found, ranked, strict=True))
+        ranked = extract_texts(estimator_for(estimator.fitted_model(), floor), texts, tuples)
+    return list(zip(extract_texts(estimator, texts, tuples), ranked, strict=True))
 
 
 def cross_validate(
@@ -72,6 +72,7 @@ def cross_validate(
     folds: int = FOLDS,
     progress: Callable[[str, int, int], None] = lambda what, done, total: None,
     floor: float | None = None,
+    tuples: GivenTuples = None,
 ) -> Evaluation:
     """Score an estimator's settings: each record is filled by a model trained without it."""
     homes = assign_folds([record.text for record in records], folds, estimator.seed)
@@ -82,15 +83,14 @@ def cross_validate(
     for fold in range(max(homes) + 1):
         progress("Cross-validating", fold, max(homes) + 1)
         learner = type(estimator)(**estimator.get_params())
+        training = [record for record, home in zip(records, homes, strict=True) if home != fold]
         try:
-            fit_records(
-                learner, [r for r, home in zip(records, homes, strict=True) if home != fold]
-            )
+            fit_records(learner, training, tuples)
         except RapierError as error:
             failures.append(error)
             continue
         held_out = [at for at, home in enumerate(homes) if home == fold]
-        results = _answers(learner, [records[at].text for at in held_out], floor)
+        results = _answers(learner, [records[at].text for at in held_out], floor, tuples)
         for at, result in zip(held_out, results, strict=True):
             answers[at] = result
     # One fold may hold the only values that there are. More failures mean a fault in all.
@@ -98,9 +98,8 @@ def cross_validate(
         raise failures[0]
     for failure in failures:
         warnings.warn(f"One fold found nothing: {failure}", RapierWarning, stacklevel=2)
-    return _compare(
-        estimator, records, answers, label_names(records, not isinstance(estimator, Rapier))
-    )
+    relations = not isinstance(estimator, Rapier)
+    return _compare(records, answers, label_names(records, relations), relations)
 
 
 def assign_folds(texts: Sequence[str], folds: int, seed: int) -> list[int]:
@@ -118,46 +117,11 @@ def label_names(records: Sequence[Record], relations: bool) -> list[str]:
 
 
 def _compare(
-    estimator: AnyEstimator,
-    records: Sequence[Record],
-    answers: Sequence[_Answer],
-    names: Collection[str],
+    records: Sequence[Record], answers: Sequence[_Answer], names: Sequence[str], relations: bool
 ) -> Evaluation:
     found, ranked = [answer[0] for answer in answers], [answer[1] for answer in answers]
-    mistakes: list[Mistake] = []
-    if isinstance(estimator, Rapier):
-        templates = [as_written(record.text, record.fields or {}) for record in records]
-        counts = count_slots(list(map(template_of, found)), templates, names)
-        for record, fills, template in zip(records, found, templates, strict=True):
-            mistakes += _wrong_values(record, fills, template)
-    else:
-        by_type = count_relations(found, [record.relations or () for record in records])
-        counts = {name: by_type.get(name, Counts()) for name in names}
-        for record, relations in zip(records, found, strict=True):
-            mistakes += _wrong_relations(record, relations)
-    return Evaluation(records, found, counts, [m for m in mistakes if m.slot in counts], ranked)
-
-
-def _wrong_values(record: Record, fills: Sequence[Fill], gold: Values) -> Iterator[Mistake]:
-    ours = {(fill.slot, value_key(fill.text)): fill for fill in reversed(fills)}
-    theirs = {(slot, value_key(value)): value for slot in gold for value in gold[slot]}
-    for key in sorted(ours.keys() ^ theirs.keys(), key=lambda key: (key[0], key in theirs, key)):
-        if key in ours:
-            yield Mistake(record, key[0], "spurious", ours[key].text, ours[key])
-        else:
-            yield Mistake(record, key[0], "missed", theirs[key])
-
-
-def _wrong_relations(record: Record, found: Sequence[Relation]) -> Iterator[Mistake]:
-    missed = list(record.relations or ())
-    for relation in sorted(found, key=lambda relation: -relation.confidence):
-        if match := next((gold for gold in missed if same_relation(relation, gold)), None):
-            missed.remove(match)
-        else:
-            yield Mistake(record, relation.type, "spurious", arguments_of(relation), relation)
-    for relation in missed:
-        yield Mistake(record, relation.type, "missed", arguments_of(relation))
-
-
-def arguments_of(relation: Relation) -> str:
-    return ", ".join(f"{role}: {argument.text}" for role, argument in relation.args.items())
+    findings = [each for each in judge(records, found, relations) if each.target in names]
+    groups = by_target(findings)
+    counts = {name: count(groups.get(name, ())) for name in names}
+    mistakes = [each for each in findings if each.verdict != "right"]
+    return Evaluation(records, found, counts, mistakes, ranked)
