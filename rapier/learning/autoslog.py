@@ -29,7 +29,7 @@ _PHRASE = item("chunk", "modifier").repeated(0)
 
 
 def concept_node(trigger: Symbol, head: Iterable[Constraint] = (), **worth: Any) -> Rule:
-    """Return the rule that extracts the noun phrase, less its determiner, that a trigger governs."""
+    """Return the rule for the noun phrase that a trigger governs, less its determiner."""
     last = Element((*head, Constraint(trigger[0], (trigger[1],))))
     return Rule(((), (_PHRASE, last), ()), **worth)
 

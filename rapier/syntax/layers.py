@@ -135,7 +135,8 @@ def _frames(corpus: Corpus, found: Parse) -> Ints:
     trigger = np.where(naming, found.subjects[governor], governor + described)
     spellings = _head_spellings(corpus, found, trigger) << _BITS
     spellings |= _head_spellings(corpus, found, second)
-    return spellings << 4 | naming << 3 | is_subject << 2 | style
+    keys: Ints = spellings << 4 | naming << 3 | is_subject << 2 | style
+    return keys
 
 
 def _name(key: int, words: dict[int, str]) -> Symbol:

@@ -4,6 +4,7 @@ import weakref
 from functools import cached_property
 
 import attrs
+import numpy as np
 
 from rapier.arrays import Bytes, Flags, Ints
 from rapier.syntax.clauses import find_links, find_subjects
@@ -46,14 +47,14 @@ class Parse:
 
     @cached_property
     def sentence_of(self) -> Ints:
-        return (self.kinds == BREAK).cumsum() - 1
+        return np.cumsum(self.kinds == BREAK, dtype=np.int64) - 1
 
     @cached_property
     def passive(self) -> Flags:
         codes, auxiliary = self.codes, self.words.codes.take(self.last - 1)
         perfect = (self.first < self.last) & (auxiliary == ord("H"))
-        found: Flags = (codes == ord("E")) & ~perfect
-        return found | (self.kinds == PARTICIPLE)
+        found: Flags = (codes == ord("E")) & ~perfect | (self.kinds == PARTICIPLE)
+        return found
 
     @cached_property
     def links(self) -> Ints:

@@ -39,7 +39,7 @@ class Words(NamedTuple):
 
     def only(self, kept: Flags) -> "Words":
         at = np.flatnonzero(kept)
-        return Words(*(column.take(at) for column in self))
+        return Words._make(column.take(at) for column in self)
 
 
 def previous(array: np.ndarray) -> np.ndarray:
@@ -101,14 +101,17 @@ def _sentence_starts(words: Words, traits: Ints, gaps: Bytes) -> Flags:
     for _ in range(3):
         ended |= closing & previous(ended)
     documents = np.flatnonzero(codes == ord("\n"))
-    titled = np.add.reduceat(traits & TITLE, documents, dtype=np.int64) > 0
-    cased = np.repeat(titled, np.diff(documents, append=len(codes)))
+    # A small letter continues a sentence only in a document that mostly starts them with capitals.
+    case = (traits & (TITLE | UPPER) > 0).astype(np.int8) - (traits & LOWER > 0)
+    votes = np.add.reduceat(case * (previous(ended) | (gaps == PARAGRAPH)), documents, dtype=int)
+    cased = np.repeat(votes >= 0, np.diff(documents, append=len(codes)))
     goes_on = ended | among(codes, ",:") | (cased & (traits & LOWER > 0) & (gaps < LINE))
     opener = among(codes, _OPENERS) & (traits & TITLE > 0)
     after_abbreviation = previous(words.heads < words.stops - 1)
     starts: Flags = (previous(ended) & ~goes_on) | (gaps == PARAGRAPH)
     starts |= opener & (after_abbreviation | (gaps == LINE)) & ~previous(among(codes, "IFT,"))
-    return starts | (gaps == LINE) & among(codes, "-:")
+    starts |= (gaps == LINE) & among(codes, "-:")
+    return starts
 
 
 def _cut_long(firsts: Ints, size: int) -> Ints:
@@ -130,7 +133,8 @@ def _mark_names(words: Words, traits: Ints, firsts: Ints) -> None:
     content = among(codes, "NZnvszudgijJEV")
     named = traits & NAME > 0
     inside = ~first & (content | among(codes, "RM") | (named & ~among(codes, "Y9")))
-    codes[capital & mixed & (inside | content & (named | following(capital)))] = ord("P")
+    before_name = following(capital & ~first)
+    codes[capital & mixed & (inside | content & (named | before_name))] = ord("P")
 
 
 def _code_compounds(words: Words, codes: Bytes, traits: Ints) -> None:

@@ -3,7 +3,7 @@
 import itertools
 import shlex
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,9 +18,10 @@ from slots.formats.records import counted
 
 if TYPE_CHECKING:
     from rapier.rules import Model
-    from slots.discovery import Pattern, Survey
+    from slots.discovery import Bootstrap, Pattern, Review, Survey
 
 _LISTED = 25
+_CONTEXT = 8  # Words on each side of an example.
 _HELP = (
     "Type a slot to keep a pattern, and after it any classes for its phrase: victim person name. "
     "Enter rejects it, and q stops. Each answer is saved."
@@ -56,45 +57,38 @@ def discover(
     Without -o, the best are listed. With it, you give the ones worth keeping a slot.
     """
     from rapier.storage import write_model
-    from slots.discovery import Bootstrap, Survey, answered, keep, reject, seeded
+    from slots.discovery import Bootstrap, Review, Survey, seeded
 
     if output == "-" or (ask and not output):
         raise RapierError("the answers are saved in a model. Give -o a file.")
-    if output and (ask or not seed_rule) and "-" in inputs:
+    asking = bool(output) and (ask or not seed_rule)
+    if asking and "-" in inputs:
         raise RapierError("standard input is needed for the answers. Give the texts as files.")
     check_output(output, [*inputs, classes])
     model = _starting_model(output, classes)
     records = _usable(read_all(inputs, reading, terminal.note), marked=not seed_rule)
     survey = Survey(record.text for record in records)
-
-    def save(changed: "Model") -> None:
-        nonlocal model
-        model = changed
-        if output:
-            write_model(output, model)
-
+    work: Review | Bootstrap
     if seed_rule:
-        growth = Bootstrap(survey, seeded(model, seed_rule, survey))
-        terminal.note(f"The seeds mark {growth.relevant.sum():,} of {len(records):,} texts.")
-        if ask:
-            save(growth.model)
-            offered = itertools.islice((best[0] for best in iter(growth.candidates, [])), top)
-            _review(
-                survey, offered, lambda *a: save(growth.keep(*a)), lambda p: save(growth.reject(p))
-            )
-        else:
-            _list(growth.run(top), "texts")
-            save(growth.model)
-        terminal.note(f"The patterns mark {growth.relevant.sum():,}.")
-    elif output:
-        done = answered(model)
-        ranked = survey.rank([bool(record.relevant) for record in records])[:top]
-        offered = (pattern for pattern in ranked if pattern.label not in done)
-        _review(survey, offered, lambda *a: save(keep(model, *a)), lambda p: save(reject(model, p)))
+        work = Bootstrap(survey, seeded(model, seed_rule, survey))
+        terminal.note(f"The seeds mark {work.relevant.sum():,} of {len(records):,} texts.")
     else:
-        _list(survey.rank([bool(record.relevant) for record in records])[: top or _LISTED], "uses")
-    if output and Path(output).exists():
-        terminal.note(f"{output} has {counted(sum(len(t.rules) for t in model.targets), 'rule')}.")
+        work = Review(survey, model, [bool(record.relevant) for record in records])
+    if output and asking:
+        terminal.note(_HELP)
+        for pattern in itertools.islice((best[0] for best in iter(work.candidates, [])), top):
+            if not _ask(work, pattern):
+                break
+            write_model(output, work.model)
+    elif isinstance(work, Bootstrap):
+        _list(work.run(top), "texts")
+        terminal.note(f"With these, {work.relevant.sum():,} are marked.")
+    else:
+        _list(work.candidates(top or _LISTED), "uses")
+    if output:
+        write_model(output, work.model)
+        rules = sum(len(target.rules) for target in work.model.targets)
+        terminal.note(f"{output} has {counted(rules, 'rule')}.")
 
 
 def _starting_model(path: str | None, classes: str | None) -> "Model":
@@ -129,32 +123,27 @@ def _list(patterns: Sequence["Pattern"], unit: str) -> None:
     terminal.table(("pattern", unit, "relevant", "score"), rows)
 
 
-def _review(
-    survey: "Survey",
-    patterns: Iterable["Pattern"],
-    keep: Callable[["Pattern", str, Sequence[str]], None],
-    reject: Callable[["Pattern"], None],
-) -> None:
-    terminal.note(_HELP)
-    for pattern in patterns:
-        _show(survey, pattern)
-        while True:
-            print("slot> ", end="", flush=True)
-            line = sys.stdin.readline()
-            try:
-                words = shlex.split(line)
-                if not line or words in (["q"], ["quit"]):
-                    return
-                if words in (["y"], ["yes"], ["?"]):
-                    raise RapierError(_HELP)
-                if words in ([], ["n"], ["no"]):
-                    reject(pattern)
-                else:
-                    keep(pattern, words[0], words[1:])
-                break
-            except ValueError as error:
-                terminal.note(error)
-    terminal.note("No pattern is left.")
+def _ask(work: "Review | Bootstrap", pattern: "Pattern") -> bool:
+    """Take the user's verdict on a pattern. Return False if they would rather stop."""
+    _show(work.survey, pattern)
+    while True:
+        print("slot> ", end="", flush=True)
+        line = sys.stdin.readline()
+        try:
+            words = shlex.split(line)
+            command = " ".join(words).lower()
+            if not line or command in ("q", "quit"):
+                return False
+            if command in ("y", "yes", "?"):
+                raise RapierError(_HELP)
+            if command in ("", "n", "no"):
+                work.reject(pattern)
+            else:
+                work.keep(pattern, words[0], words[1:])
+        except ValueError as error:
+            terminal.note(error)
+        else:
+            return True
 
 
 def _show(survey: "Survey", pattern: "Pattern") -> None:
@@ -162,5 +151,5 @@ def _show(survey: "Survey", pattern: "Pattern") -> None:
     terminal.say(f"{pattern.label}    ({pattern.relevant:,} of {pattern.total:,} relevant)")
     for document, start, end, (first, last) in survey.examples(pattern):
         text = survey.texts[document]
-        before, after = text[max(first, start - 60) : start], text[end : min(last, end + 60)]
-        terminal.say("  " + " ".join(f"{before}[{text[start:end]}]{after}".split()))
+        before, after = text[first:start].split()[-_CONTEXT:], text[end:last].split()[:_CONTEXT]
+        terminal.say("  " + " ".join([*before, f"[{' '.join(text[start:end].split())}]", *after]))

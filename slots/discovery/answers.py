@@ -1,5 +1,6 @@
 """A user's verdicts on patterns. They live in the model, so saving it saves the work."""
 
+import itertools
 from collections.abc import Sequence
 
 import attrs
@@ -10,7 +11,7 @@ from rapier.learning.autoslog import NAME, TRIGGERS, concept_node
 from rapier.lexicon.wordnet import wordnet
 from rapier.rules import Constraint, Model, Rule, Target
 from rapier.storage import fingerprints
-from slots.discovery.patterns import Pattern, label_of
+from slots.discovery.patterns import Pattern, Survey, label_of
 
 SLOT = "relevant"  # For the patterns that nobody gave a slot.
 _REJECTED = "rejected: "
@@ -67,8 +68,29 @@ def answered(model: Model) -> set[str]:
     """Return the labels of the patterns that the model has kept or rejected."""
     rules = [rule for target in model.targets for rule in target.rules]
     # A slot that is added by hand at the end of the file takes over the comments above it.
-    comments = [*model.comments, *(c for owner in (*model.targets, *rules) for c in owner.comments)]
+    owners: list[Model | Target | Rule] = [model, *model.targets, *rules]
+    comments = [line for owner in owners for line in owner.comments]
     constraints = (c for rule in rules for element in rule.elements() for c in element.constraints)
     kept = ((c.attribute, v) for c in constraints if c.attribute in TRIGGERS for v in c.values)
     rejected = (line.removeprefix(_REJECTED) for line in comments if line.startswith(_REJECTED))
     return {*map(label_of, kept), *rejected}
+
+
+class Review:
+    """AutoSlog-TS's ranking, less the patterns on which the `model` has a verdict."""
+
+    def __init__(self, survey: Survey, model: Model, relevant: Sequence[bool]) -> None:
+        self.survey, self.model = survey, model
+        done = answered(model)
+        self._open = dict.fromkeys(p for p in survey.rank(relevant) if p.label not in done)
+
+    def candidates(self, most: int = 1) -> list[Pattern]:
+        return list(itertools.islice(self._open, most))
+
+    def keep(self, pattern: Pattern, slot: str, classes: Sequence[str] = ()) -> None:
+        self.model = keep(self.model, pattern, slot, classes)
+        self._open.pop(pattern, None)
+
+    def reject(self, pattern: Pattern) -> None:
+        self.model = reject(self.model, pattern)
+        self._open.pop(pattern, None)

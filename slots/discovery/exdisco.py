@@ -89,17 +89,15 @@ class Bootstrap:
         chance: Floats = -np.expm1(-rate * self._sizes)
         return chance
 
-    def keep(self, pattern: Pattern, slot: str = SLOT, classes: Sequence[str] = ()) -> Model:
+    def keep(self, pattern: Pattern, slot: str = SLOT, classes: Sequence[str] = ()) -> None:
         self.model = keep(self.model, pattern, slot, classes)
         number = self.survey.numbers[pattern.trigger]
         self.relevant[self._has[:, [number]].indices] = True
         self._open[number] = False
-        return self.model
 
-    def reject(self, pattern: Pattern) -> Model:
+    def reject(self, pattern: Pattern) -> None:
         self.model = reject(self.model, pattern)
         self._open[self.survey.numbers[pattern.trigger]] = False
-        return self.model
 
     def run(self, rounds: int | None = None) -> list[Pattern]:
         """Accept each round's best pattern while one stands out from chance, and return them."""

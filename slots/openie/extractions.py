@@ -46,7 +46,7 @@ def stream_tuples(texts: Iterable[str], min_confidence: float = 0) -> Iterator[l
         corpus = analyze(batch)
         found = find_tuples(corpus, whole=True)
         sure = found.confidences >= min_confidence
-        yield from _as_extractions(corpus, Tuples(*(column[sure] for column in found)))
+        yield from _as_extractions(corpus, Tuples._make(column[sure] for column in found))
 
 
 def _as_extractions(corpus: Corpus, found: Tuples) -> list[list[Extraction]]:

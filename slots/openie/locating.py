@@ -20,6 +20,8 @@ from slots.openie.reading import Row, read_rows
 
 _WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f\u00ad\u200b])*")
 _ESCAPE = re.compile(r"-[LR][RSC]B-|\[(?:is|of|in|for|from)\]")
+_CURRENCY, _PERCENT = re.compile("[$€£¥] ?$"), re.compile(" ?%")
+_STOP = re.compile(r"(?: ?[.!?]+)?")
 _CHOICES = 6  # The places tried for one field.
 _FIELD_WORDS = 200
 
@@ -49,12 +51,17 @@ class _Text:
             return 0
         stop = bisect.bisect_left(self.offsets, end, first)
         # Tools split "did|n't", so a field may end one letter short of a word.
-        return stop if self.offsets[stop] - end <= 1 else 0
+        negated = self.offsets[stop] == end + 1 and self.joined.startswith("nt", end)
+        return stop if self.offsets[stop] == end or negated else 0
 
     def argument(self, place: Place, beside: int) -> Argument:
         if place[0] == place[1]:
             return Argument("", beside, beside)
         start, end = self.spans[place[0]][0], self.spans[place[1] - 1][1]
+        if sign := _CURRENCY.search(self.text, max(0, start - 2), start):
+            start = sign.start()
+        if sign := _PERCENT.match(self.text, end):
+            end = sign.end()
         return Argument(self.text[start:end], start, end)
 
 
@@ -112,7 +119,9 @@ def _locate(row: Row, text: _Text, first: int, stop: int) -> Extraction | None:
     arg1 = text.argument(places1, 0)
     predicate = text.argument(middle, arg1.end or 0)
     arg2 = text.argument(places2, predicate.end or 0)
-    sentence = (text.spans[first][0], text.spans[stop - 1][1])
+    whole = text.argument((first, stop), 0)
+    closing = _STOP.match(text.text, whole.end or 0)
+    sentence = (whole.start or 0, closing.end() if closing else 0)
     return Extraction(arg1, predicate, arg2, row.confidence, "verb", sentence)
 
 

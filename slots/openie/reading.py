@@ -19,6 +19,7 @@ _COLUMNS = {
     "confidence": ("confidence", "conf", "score", "probability"),
 }
 _REVERB_COLUMNS = 13
+_TITLE_LINES = 10  # A header is looked for among these.
 _BRACKETED = re.compile(r"([01][.,]\d+) (?:Context\(.*?\):)?\((.*; .*)\)")
 
 
@@ -42,11 +43,11 @@ def read_rows(path: PathLike, encoding: str | None = None) -> list[Row]:
 
 
 def _rows(lines: list[str]) -> Iterator[Row]:
+    for (at, line), delimiter in itertools.product(enumerate(lines[:_TITLE_LINES]), "\t,;"):
+        names = [cell.strip().strip('"').lower() for cell in line.split(delimiter)]
+        if sum(any(name in names for name in known) for known in _COLUMNS.values()) >= 3:
+            return _headed([""] * at + lines[at:], delimiter, names)
     first = next((line for line in lines if line.strip()), "")
-    for delimiter in "\t,;":
-        names = [cell.strip().strip('"').lower() for cell in first.split(delimiter)]
-        if any(name in _COLUMNS["arg1"] for name in names) and len(names) <= 100:
-            return _headed(lines, delimiter, names)
     if "\t" not in first:
         return _bracketed(lines)
     return itertools.chain.from_iterable(map(_tabbed, lines, itertools.count(1)))

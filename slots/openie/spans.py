@@ -135,7 +135,7 @@ def _clauses(kinds: Bytes, traits: Ints, subjects: Ints, whole: bool) -> tuple[I
 
 
 @kernel
-def _complement_end(kinds: Bytes, opens: Ints, first: int, clausal: bool) -> int:
+def _complement_end(kinds: Bytes, opens: Flags, first: int, clausal: bool) -> int:
     last, at = first - 1, first
     while kinds[at] not in (BREAK, STOP):
         kind = kinds[at]
