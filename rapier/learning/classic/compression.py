@@ -1,9 +1,11 @@
 """The outer loop of classic RAPIER: replacing specific rules by general ones, slot by slot."""
 
+import math
 import random
 from collections.abc import Callable
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 
 from rapier.arrays import Flags
@@ -21,6 +23,7 @@ _FEW_EXAMPLES = 20
 _BROAD = 0.25  # A rule with this share of the examples will find their values again unaided.
 _ONE_VALUE = 0.9  # If this share of the filled documents has one value, only the best is given.
 _ENOUGH_DOCUMENTS = 10
+_GAIN_PER_ERROR = 2  # A rule must cover more new examples than this for each of its errors.
 _STEPS = 100  # Of progress, for each slot.
 
 
@@ -57,6 +60,8 @@ def _learn_slot(
     attributes = data.attributes & _ATTRIBUTES
     pairs = Pairs(corpus, examples, attributes, settings.context, random.Random(options.seed))
     found = _compress(examples, pairs, coverage, settings, report)
+    if len(examples.spans) >= _FEW_EXAMPLES:
+        found += _compress(examples, pairs, coverage, _for_fallbacks(settings, examples))
     if "word" in attributes:
         unsure = examples.marked.copy()
         for rule in found:
@@ -74,11 +79,11 @@ def _compress(
     pairs: Pairs,
     coverage: Coverage,
     settings: Settings,
-    report: Callable[[float], None],
+    report: Callable[[float], None] = lambda share: None,
 ) -> list[_Found]:
     """Return general rules. The examples that are `left` stand for their most specific rules."""
     left, failures = examples.marked.copy(), 0
-    support = settings.support or (2 if len(left) < _FEW_EXAMPLES else 3)
+    support = settings.support or max(2, round(math.sqrt(len(left)) / 3))
     rules: list[_Found] = []
     for _ in range(settings.rounds):
         if failures == settings.failures or not left.any():
@@ -86,14 +91,22 @@ def _compress(
         report(1 - left.sum() / examples.marked.sum())
         drawn = pairs.draw(left, [rule.patterns for rule in rules], settings.pairs)
         best = best_generalization(drawn, coverage, settings, support)
-        if best and best.right - best.wrong > settings.purity * (best.right + best.wrong):
-            hits, failures = coverage.hits(best.patterns), 0
+        failures += 1
+        if not best or best.right - best.wrong <= settings.purity * (best.right + best.wrong):
+            continue
+        hits = coverage.hits(best.patterns)
+        if (hits & left).sum() > _GAIN_PER_ERROR * best.wrong:
             rules = [rule for rule in rules if (rule.hits & ~hits).any()]
             rules.append(_Found(best.patterns, hits))
             left &= ~_same_values(examples, hits)
-        else:
-            failures += 1
+            failures = 0
     return rules
+
+
+def _for_fallbacks(settings: Settings, examples: Examples) -> Settings:
+    """Ask for a few broad rules that may err, to answer where the exact ones find nothing."""
+    support = max(8, len(examples.spans) // 10)
+    return attrs.evolve(settings, support=support, purity=0.4, failures=3, rounds=10)
 
 
 def _same_values(examples: Examples, hits: Flags) -> Flags:

@@ -15,7 +15,7 @@ from rapier.learning.task import Examples
 from rapier.text import Corpus
 
 _FIRST_CHOICES = 3
-_PARTNER_CHOICES = 5
+_PARTNER_CHOICES = 12
 _WITH_GENERAL_RULE = 0.25
 
 

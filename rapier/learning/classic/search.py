@@ -29,9 +29,9 @@ class Settings:
     pairs: int = 6  # Generalised in a round.
     width: int = 7  # Of the beam.
     context: int = 3  # The tokens on each side of a most specific rule.
-    failures: int = 4  # Compression ends after this many rounds in a row without a rule,
+    failures: int = 6  # Compression ends after this many rounds in a row without a rule,
     rounds: int = 150  # or after this many in all.
-    support: int | None = None  # The fewest right matches: by default 3, or 2 with few examples.
+    support: int | None = None  # The fewest right matches: by default √examples / 3, or 2.
     purity: float = 0.9  # (right - wrong) / (right + wrong) must be greater.
 
 

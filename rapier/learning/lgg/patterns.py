@@ -25,9 +25,8 @@ def generalize_patterns(first: Pattern, second: Pattern, limit: int = 16) -> lis
     found: list[Pattern] = []
     for alignment in dict.fromkeys(_alignments(first, second)):
         joins = [join(a, b) for a, b in alignment if a or b]
-        choices = [each.choices() for each in joins]
-        if math.prod(map(len, choices)) <= limit:
-            found += itertools.product(*choices)
+        if math.prod(len(styles([each])) for each in joins) <= limit:
+            found += itertools.product(*(each.choices() for each in joins))
         else:
             found += [tuple(each.keeping(style) for each in joins) for style in styles(joins)]
     return list(dict.fromkeys(found))
