@@ -67,7 +67,7 @@ def split(corpus: Corpus, spellings: Spellings) -> tuple[Words, Ints]:
     edges = np.append(firsts, len(words.codes))
     sentences = np.column_stack((words.starts[firsts], words.stops[edges[1:] - 1]))
     ends = np.append(0, sentences[:, 1])
-    breaks = (ends, ends, ends * 0, ord("\n"), 0)
+    breaks: tuple[Ints | int, ...] = (ends, ends, 0, ord("\n"), 0)
     columns = (np.insert(column, edges, new) for column, new in zip(words, breaks, strict=True))
     return Words(*columns), sentences
 

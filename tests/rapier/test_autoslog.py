@@ -28,7 +28,8 @@ def test_a_node_has_a_trigger_and_a_class(case):
 
 def test_imprecise_nodes_are_dropped():
     (rule,) = fit().model_["target"].rules
-    assert format_rule(rule) == '75% <[chunk=modifier]* [class=target_noun subject_of="be bombed"]>'
+    head = '[class=target_noun subject_of="be bombed"]'
+    assert format_rule(rule) == f"75% <[chunk=modifier]{{0,9}} {head}>"
     assert rule.note == "3 right, 0 wrong"
 
 
