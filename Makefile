@@ -1,7 +1,7 @@
 # Everything goes into .venv, at the versions in requirements.lock.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile \
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	--constraint requirements.lock --editable
 POSTINGS := datasets/job-postings
 

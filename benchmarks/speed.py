@@ -95,7 +95,7 @@ def classic_model(bench: Bench) -> Row:
     from benchmarks.spacy_peer import SpacyRules, expressible
 
     learned = bench.train.fit(Rapier(method="classic", features="word,tag")).model_
-    model, texts = expressible(learned), bench.texts(1_000_000)
+    model, texts = expressible(learned), bench.texts(500_000)
     Rapier.from_model(model).predict(bench.train.texts[:1])
     # Each starts with no words known, and is run on the texts once.
     found: list[Sequence[object]] = []

@@ -15,6 +15,7 @@ _LAUNCHER = """
 import os, resource, subprocess, sys, time
 if hasattr(os, "sched_setaffinity"):
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-int(sys.argv[1]):])
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
 start = time.perf_counter()
 status = subprocess.call(sys.argv[2:], stdout=subprocess.DEVNULL)
 peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss

@@ -1,5 +1,6 @@
 """The `rapier` command."""
 
+import atexit
 import gc
 import os
 import sys
@@ -14,6 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         # Imports and batches make many objects and few cycles.
         gc.set_threshold(200_000, 20, 20)
+        atexit.register(gc.freeze)  # Spares a last search for them as the process ends.
     try:
         from slots.cli.running import run
 
