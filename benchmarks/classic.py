@@ -37,7 +37,7 @@ class Trial(NamedTuple):
     test: Dataset
     found: list[dict[str, list[str]]]
     training: float
-    extraction: float
+    passes: tuple[float, float]  # Over the test half: the first, and with every word known.
 
 
 def trials(make: Callable[[], Any], dataset: Dataset, size: int | None = None) -> list[Trial]:
@@ -48,7 +48,10 @@ def trials(make: Callable[[], Any], dataset: Dataset, size: int | None = None) -
         model = train.fit(make())
         trained = time.process_time()
         found = model.predict(texts)
-        results.append(Trial(test, found, trained - start, time.process_time() - trained))
+        first = time.process_time()
+        model.predict(texts)
+        passes = first - trained, time.process_time() - first
+        results.append(Trial(test, found, trained - start, passes))
     return results
 
 
@@ -81,13 +84,18 @@ def _print_seminars(runs: Mapping[str, Sequence[Trial]]) -> None:
 def _print_speed(runs: Mapping[str, Sequence[Trial]]) -> None:
     first = next(iter(runs.values()))
     tokens = sum(int(Analyzer(["word"])(trial.test.texts).real.sum()) for trial in first)
-    rates = {name: tokens / sum(t.extraction for t in results) for name, results in runs.items()}
-    rows = [
-        [name, mean(t.training for t in results), f"{rates[name]:,.0f}", rates[name] / rates["CRF"]]
-        for name, results in runs.items()
-    ]
-    header = ["System", "Training (s)", "Extraction (tokens/s)", "Times the CRF's"]
-    note = "Processor time. Extraction is a model's first pass over the raw test half."
+    rows = []
+    for name, results in runs.items():
+        row: list[object] = [name, mean(trial.training for trial in results)]
+        for which in (0, 1):
+            own, peer = (sum(t.passes[which] for t in each) for each in (results, runs["CRF"]))
+            row.append(f"{tokens / own:,.0f} ({peer / own:.1f}×)")
+        rows.append(row)
+    header = ["System", "Training (s)", "First pass (tokens/s)", "Second pass (tokens/s)"]
+    note = (
+        "Processor time, from raw text. RAPIER's first pass also compiles the model and looks up"
+        " each new word; the CRF keeps the words that it has met from one split to the next."
+    )
     print_table("Speed on half of seminars", header, rows, note)
 
 

@@ -118,7 +118,8 @@ def _within(most: int | None, rules: list[_Found]) -> list[_Found]:
     """Keep to `most` rules, taking each time the one that adds the most examples."""
     if most is None or len(rules) <= most:
         return rules
-    hits, kept = np.array([rule.hits for rule in rules]), []
+    hits = np.array([rule.hits for rule in rules])
+    kept: list[_Found] = []
     while len(kept) < most and hits.any():
         best = hits.sum(1).argmax()
         kept.append(rules[best])
