@@ -1,0 +1,178 @@
+"""The combinations of mentions that a relation's rules judge."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+import attrs
+import numpy as np
+
+from rapier.arrays import Flags, Ints, ranges
+from rapier.errors import RapierError
+from rapier.rules import Element, Pattern, Rule, Target
+from rapier.rules.values import NEVER
+from slots.relations.scene import Scene, longest, uses_tuples
+
+DISTANCE = 60  # From one argument's last token to the next one's first, unless a relation sets it.
+MENTION_TOKENS = 30  # The longest argument that has no type.
+MOST_CANDIDATES = 20_000_000
+
+NO_SPANS: Ints = np.zeros((0, 2), np.int64)
+
+
+@attrs.frozen(eq=False, slots=False)
+class Candidates:
+    """`spans[row, argument]` is a start and a stop, or -1 twice if the argument is absent."""
+
+    scene: Scene
+    arguments: tuple[str, ...]
+    spans: Ints
+    _views: dict[tuple[tuple[str, ...], bool], tuple[Ints, Ints]] = attrs.field(
+        factory=dict, init=False
+    )
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    @cached_property
+    def documents(self) -> Ints:
+        return self.scene.corpus.documents[self.spans[:, :, 0].max(1, initial=0)]
+
+    def places(self, row: int) -> dict[str, tuple[int, int]]:
+        spans = zip(self.arguments, self.spans[row].tolist(), strict=True)
+        return {name: (start, stop) for name, (start, stop) in spans if start >= 0}
+
+    def view(self, captures: tuple[str, ...], tuples: bool = False) -> tuple[Ints, Ints]:
+        """Return the rows with these arguments in this order, and their edges for the matcher.
+
+        With `tuples`, a row comes once for each tuple of its sentence, in the tuples' positions.
+        """
+        if (captures, tuples) not in self._views:
+            if tuples:
+                rows, edges = self.view(captures)
+                which, edges = self.scene.tuples.within(edges)
+                rows = rows[which]
+            else:
+                columns = [self.arguments.index(name) for name in captures]
+                edges = self.spans[:, columns].reshape(len(self), 2 * len(columns))
+                rows = np.flatnonzero((edges[:, 0] >= 0) & (np.diff(edges) >= 0).all(1))
+                edges = edges[rows]
+            self._views[captures, tuples] = rows, edges
+        return self._views[captures, tuples]
+
+    def matched(self, rule: Rule) -> Ints:
+        """Return the rows that a rule matches, each as often as the rule counts for it."""
+        tuples = uses_tuples(rule)
+        rows, edges = self.view(rule.captures, tuples)
+        if not len(rows):
+            return rows
+        if tuples:
+            return np.unique(rows[self.scene.tuples.matcher.counts(rule, edges) > 0])
+        return rows.repeat(self.scene.matcher.counts(rule, edges))
+
+
+def filled(target: Target) -> range:
+    """How many arguments a record has. Without the setting, as many as any rule captures."""
+    count = len(target.arguments)
+    least = 2 if count == 2 else min((len(rule.captures) for rule in target.rules), default=count)
+    sizes: range = target.settings.get("filled", range(least, count + 1))
+    return sizes
+
+
+def candidates_of(scene: Scene, target: Target) -> Candidates:
+    """List every pair of mentions within the distance, and each larger match of a rule."""
+    names = target.arguments
+    mentions = {name: _mentions(scene, target, name) for name in names}
+    distance = target.settings.get("distance", range(1, DISTANCE + 1))
+    orders = dict.fromkeys(itertools.permutations(names, 2))
+    if filled(target)[0] == 1:
+        orders |= dict.fromkeys((name,) for name in names)
+    groups = [_spread(names, order, _chains(scene, mentions, order, distance)) for order in orders]
+    longer = [rule for rule in target.rules if len(rule.captures) > 2 and rule.enabled]
+    for rule in longer:
+        found = _spread(
+            names, rule.captures, _chains(scene, mentions, rule.captures, distance, rule)
+        )
+        groups.append(found[Candidates(scene, names, found).matched(rule)])
+    spans = np.concatenate(groups or [np.zeros((0, len(names), 2), np.int64)])
+    if longer:
+        spans = np.unique(spans, axis=0)
+    return Candidates(scene, names, spans[np.argsort(spans[:, :, 0].max(1), kind="stable")])
+
+
+def _spread(names: Sequence[str], order: Sequence[str], edges: Ints) -> Ints:
+    spans = np.full((len(edges), len(names), 2), -1, np.int64)
+    spans[:, [names.index(name) for name in order]] = edges.reshape(-1, len(order), 2)
+    return spans
+
+
+def _chains(
+    scene: Scene,
+    mentions: Mapping[str, Ints],
+    order: Sequence[str],
+    distance: range,
+    rule: Rule | None = None,
+) -> Ints:
+    """Chain mentions of the arguments from left to right, as far as a rule's patterns allow."""
+    corpus, edges = scene.corpus, mentions[order[0]]
+    for count, name in enumerate(order[1:], 2):
+        following, stops = mentions[name], edges[:, -1]
+        ends = corpus.tokens.bounds[corpus.documents[stops - 1] + 1] - 1
+        low = following[:, 0].searchsorted(stops - 1 + distance[0])
+        high = following[:, 0].searchsorted(np.minimum(stops - 1 + distance[-1], ends), "right")
+        high = np.maximum(low, high)
+        if (high - low).sum() > MOST_CANDIDATES:
+            raise RapierError(
+                f"A document has over {MOST_CANDIDATES:,} combinations of {' and '.join(order)}. "
+                "Split it into parts, or lower the relation's distance."
+            )
+        edges = np.column_stack((edges.repeat(high - low, 0), following[ranges(low, high)]))
+        if rule and not uses_tuples(rule):
+            start = Rule((*rule.patterns[: 2 * count], ()), (), rule.captures[:count])
+            edges = edges[scene.matcher.counts(start, edges) > 0]
+    return edges
+
+
+def _mentions(scene: Scene, target: Target, name: str) -> Ints:
+    """Find an argument's mentions: by its type, and where rules say what it looks like."""
+    typed = name in target.types
+    found = [scene.runs(target.types[name]) if typed else NO_SPANS]
+    for rule in _describing(target, name, typed):
+        spans = longest(scene.matcher.find(rule))
+        found.append(spans[~_overlapping(spans, found[0])])
+    mentions = np.unique(np.concatenate(found), axis=0) if len(found) > 1 else found[0]
+    for rule in target.rules:
+        if rule.weight == NEVER and rule.enabled and rule.captures == (name,):
+            banned = Candidates(scene, (name,), mentions[:, None]).matched(rule)
+            mentions = np.delete(mentions, banned, 0)
+    return mentions
+
+
+def _describing(target: Target, name: str, typed: bool) -> Iterator[Rule]:
+    """Yield each capture of an argument with its neighbours, as a rule of its own.
+
+    Beside a type, only a hand-written rule that spells out its words adds mentions.
+    """
+    for rule in target.rules:
+        if name in rule.captures and rule.enabled and (rule.weight is None or rule.weight > 0):
+            at = 2 * rule.captures.index(name)
+            before, captured, after = map(_without_tuples, rule.patterns[at : at + 3])
+            spelt = all(map(_spells_words, captured))
+            if not typed or (rule.by_hand and spelt):
+                capped = (
+                    e.repeated(e.least, max(e.least, min(e.most, MENTION_TOKENS))) for e in captured
+                )
+                yield Rule((before, tuple(capped), after))
+
+
+def _without_tuples(pattern: Pattern) -> Pattern:
+    kept = ((e, [c for c in e.constraints if c.attribute not in ("field", "nth")]) for e in pattern)
+    return tuple(Element(constraints, e.least, e.most) for e, constraints in kept)
+
+
+def _spells_words(element: Element) -> bool:
+    return any(c.attribute in ("word", "root") and not c.negated for c in element.constraints)
+
+
+def _overlapping(spans: Ints, others: Ints) -> Flags:
+    return others[:, 1].searchsorted(spans[:, 0], "right") < others[:, 0].searchsorted(spans[:, 1])

@@ -1,0 +1,156 @@
+"""Running the relations of a model over texts."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import attrs
+import numpy as np
+
+from rapier.arrays import Ints
+from rapier.matching.extractor import DECIDING_RULES, Extractor, batches
+from rapier.results import Argument, Reason, Relation
+from rapier.rules import Model, Target, format_rule
+from rapier.text import Analyzer, Corpus
+from slots.relations.candidates import candidates_of
+from slots.relations.judging import Judgement, Record, judge, marks_of
+from slots.relations.labels import Place
+from slots.relations.scene import Given, scene_of
+
+_MOST_BUNDLES = 200_000  # Past this, the vocabulary starts afresh, so that memory is bounded.
+
+
+@attrs.frozen
+class RelationExplanation:
+    """Why a relation was found or, if it is not `accepted`, what the runner-up had for it."""
+
+    relation: Relation
+    accepted: bool
+    points: float | None
+    reasons: tuple[Reason, ...]
+
+
+def entities_in(corpus: Corpus, finder: Extractor) -> dict[str, Ints]:
+    """Return the spans of each slot's values, at every place where their documents repeat them."""
+    spans: dict[str, list[Place]] = defaultdict(list)
+    for document, fills in enumerate(finder.extract(corpus.texts)):
+        text = corpus.texts[document]
+        for fill in fills:
+            at = text.find(fill.text)
+            while at >= 0:
+                span = corpus.span(document, at, at + len(fill.text))
+                if corpus.characters(*span) == (at, at + len(fill.text)):
+                    spans[fill.slot].append(span)
+                at = text.find(fill.text, at + 1)
+    return {slot: np.array(found) for slot, found in spans.items()}
+
+
+def arguments_at(
+    corpus: Corpus, target: Target, places: Mapping[str, Place]
+) -> dict[str, Argument]:
+    return {
+        name: Argument(corpus.text(*places[name]), *corpus.characters(*places[name]))
+        for name in target.arguments
+        if name in places
+    }
+
+
+class RelationExtractor:
+    """A model ready to run. It remembers the words that it has met."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._targets = [target for target in model.targets if target.arguments]
+        self._attributes = attrs.evolve(model, targets=tuple(self._targets)).attributes()
+        slots = tuple(target for target in model.targets if not target.arguments)
+        self._finder = Extractor(attrs.evolve(model, targets=slots)) if slots else None
+        elements = (element for target in self._targets for element in target.elements())
+        constraints = (c for element in elements for c in element.constraints)
+        self._awaited = {v for c in constraints if c.attribute == "found" for v in c.values}
+        self._analyze = Analyzer(self._attributes, model.classes)
+        self._lock = threading.Lock()
+
+    def judge(self, texts: Sequence[str], tuples: Given | None = None) -> Iterator[Judgement]:
+        """Judge each relation's candidates, in the model's order: each sees the earlier finds."""
+        if self._analyze.vocabulary.size > _MOST_BUNDLES:
+            self._analyze = Analyzer(self._attributes, self.model.classes)
+        corpus = self._analyze(texts)
+        types = (kind for target in self._targets for kind in target.types.values())
+        scene = scene_of(corpus, self._attributes, types, tuples)
+        if self._finder:
+            scene = scene.marked("entity", entities_in(corpus, self._finder))
+        for target in self._targets:
+            judgement = judge(target, candidates_of(scene, target))
+            yield judgement
+            if roles := [r for r in target.arguments if f"{target.name}.{r}" in self._awaited]:
+                scene = scene.marked("found", marks_of(target.name, roles, judgement.records()))
+
+    def extract(
+        self, texts: Iterable[str], least: float | None = None, tuples: Given | None = None
+    ) -> list[list[Relation]]:
+        """Find each text's relations. A `least` confidence replaces the thresholds."""
+        results: list[list[Relation]] = []
+        for batch in batches(texts):
+            found: list[list[Relation]] = [[] for _ in batch]
+            given = None if tuples is None else tuples[len(results) : len(results) + len(batch)]
+            with self._lock:
+                for judgement in self.judge(batch, given):
+                    documents, records = judgement.candidates.documents, judgement.records(least)
+                    for record, (relation, _) in zip(
+                        records, _told(judgement, records), strict=True
+                    ):
+                        found[documents[record.rows[0]]].append(relation)
+            results += found
+        return results
+
+    def explain(
+        self, text: str, least: float | None = None, tuples: Given | None = None
+    ) -> list[RelationExplanation]:
+        """Explain each relation of a text, and the runner-up of each type that has none."""
+        explanations = []
+        with self._lock:
+            for judgement in self.judge([text], tuples):
+                accepted = judgement.records(least)
+                records = accepted or judgement.records(0)[:1]
+                for record, (found, counts) in zip(records, _told(judgement, records), strict=True):
+                    reasons = _reasons(judgement.target, counts)
+                    weighted = all(reason.points is not None for reason in reasons)
+                    points = (
+                        round(float(judgement.points[record.rows[-1]]), 2) if weighted else None
+                    )
+                    explanations.append(RelationExplanation(found, bool(accepted), points, reasons))
+        return explanations
+
+
+def _worths(target: Target) -> np.ndarray:
+    """Rank the rules: those that vouch alone come before any weight."""
+    return np.array([1e9 * r.confidence if r.weight is None else r.weight for r in target.rules])
+
+
+def _told(judgement: Judgement, records: Sequence[Record]) -> Iterator[tuple[Relation, Ints]]:
+    """Yield each record as a relation, and how often each rule counted for it."""
+    if not records:
+        return
+    target, corpus = judgement.target, judgement.candidates.scene.corpus
+    rows = [row for record in records for row in record.rows]
+    firsts = np.cumsum([0] + [len(record.rows) for record in records[:-1]])
+    counts = np.maximum.reduceat(judgement.rules_of(rows), firsts)
+    worths = _worths(target)
+    ranked = np.argsort(-worths, kind="stable")[: (worths > 0).sum()]
+    names = [target.rule_name(index) for index in ranked.tolist()]
+    for record, counted, matched in zip(records, counts, counts[:, ranked], strict=True):
+        rules = tuple(names[at] for at in matched.nonzero()[0][:DECIDING_RULES].tolist())
+        # An event is as sure as the last part that joined it.
+        confidence = round(float(judgement.confidences[record.rows[-1]]), 3)
+        args = arguments_at(corpus, target, record.places)
+        yield Relation(target.name, args, confidence, rules), counted
+
+
+def _reasons(target: Target, counts: Ints) -> tuple[Reason, ...]:
+    reasons = []
+    for index in np.argsort(-abs(_worths(target)), kind="stable").tolist():
+        if count := int(counts[index]):
+            rule = target.rules[index]
+            points = None if rule.weight is None else round(count * rule.weight, 2)
+            reasons.append(Reason(target.rule_name(index), format_rule(rule, worth=False), points))
+    return tuple(reasons)

@@ -1,0 +1,142 @@
+"""From the rules that match each candidate to the records that a relation gives."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+
+from rapier.arrays import Floats, Ints
+from rapier.matching.program import DEFAULTS
+from rapier.rules import Target
+from slots.relations.candidates import NO_SPANS, Candidates, filled
+from slots.relations.labels import Place
+
+_NO_ROWS: Ints = np.zeros(0, np.int64)
+
+
+class Record(NamedTuple):
+    """One event: where its arguments stand, and the candidates that it was joined from."""
+
+    places: dict[str, Place]
+    rows: list[int]
+
+
+def is_weighted(target: Target) -> bool:
+    return any(rule.weight is not None and rule.weight > 0 for rule in target.rules)
+
+
+def threshold_of(target: Target) -> float:
+    default = DEFAULTS["threshold"] if is_weighted(target) else 0
+    return float(target.settings.get("threshold", default))
+
+
+def chances(points: Floats, rivals: Ints) -> Floats:
+    """Turn points into probabilities. Of the rows that share a number in `rivals`, one is right
+    at most, so each takes from the others."""
+    odds = np.exp(np.minimum(points, 600))
+    shares: Floats = odds / (1 + np.bincount(rivals, odds)[rivals])
+    return shares
+
+
+def rivals_of(candidates: Candidates, once: Sequence[str]) -> Ints:
+    """Number the candidates so that those which compete for one mention share a number."""
+    if not once or len(candidates.arguments) != 2:
+        return np.arange(len(candidates))
+    starts = candidates.spans[:, candidates.arguments.index(once[0]), 0]
+    keys = np.where(starts < 0, -1 - np.arange(len(starts)), starts)
+    return np.unique(keys, return_inverse=True)[1]
+
+
+@attrs.frozen(eq=False)
+class Judgement:
+    """For each rule, the candidates that it `matches`; for each candidate, what they come to."""
+
+    target: Target
+    candidates: Candidates
+    matches: list[Ints]
+    points: Floats
+    confidences: Floats
+
+    def records(self, least: float | None = None) -> list[Record]:
+        """Return the events that are confident enough, the surest first."""
+        least = threshold_of(self.target) if least is None else least
+        once = self.target.settings.get("once", ())
+        found = assemble(self.candidates, self.confidences, least, once)
+        sizes = filled(self.target)
+        return [record for record in found if len(record.places) in sizes]
+
+    def rules_of(self, rows: Sequence[int]) -> Ints:
+        """Say how often each rule (a column) counts for each of some distinct rows."""
+        places = np.full(len(self.candidates), len(rows))
+        places[list(rows)] = np.arange(len(rows))
+        counts = np.zeros((len(rows), len(self.matches)), np.int16)
+        for index, matched in enumerate(self.matches):
+            counts[:, index] = np.bincount(places[matched], minlength=len(rows))[: len(rows)]
+        return counts
+
+
+def judge(target: Target, candidates: Candidates, matches: list[Ints] | None = None) -> Judgement:
+    """Add up the weighted rules. A rule without a weight vouches alone, unless `never` forbids."""
+    if matches is None:
+        matches = [candidates.matched(rule) if rule.enabled else _NO_ROWS for rule in target.rules]
+    points = np.full(len(candidates), target.settings.get("bias", DEFAULTS["bias"]), np.float64)
+    sure, supported = np.zeros(len(candidates)), np.zeros(len(candidates), np.bool_)
+    for rule, rows in zip(target.rules, matches, strict=True):
+        if rule.weight is None:
+            sure[rows] = np.maximum(sure[rows], rule.confidence)
+        else:
+            np.add.at(points, rows, rule.weight)
+            supported[rows] |= rule.weight > 0
+    rivals = rivals_of(candidates, target.settings.get("once", ()))
+    weighed = chances(np.where(supported, points, -np.inf), rivals)
+    confidences = np.where(np.isneginf(points), 0, np.maximum(sure, weighed))
+    return Judgement(target, candidates, matches, points, confidences)
+
+
+def assemble(
+    candidates: Candidates, confidences: Floats, least: float, once: Collection[str]
+) -> list[Record]:
+    """Take candidates from the surest down, joining those that share a mention and do not clash.
+
+    A mention of an argument in `once` stands in one record only, unless a rule is certain.
+    """
+    rows = np.flatnonzero((confidences >= least) & (confidences > 0))
+    spans = candidates.spans[rows]
+    rows = rows[np.lexsort((-np.diff(spans).sum((1, 2)), -confidences[rows]))]
+    records: list[Record] = []
+    holders: dict[tuple[str, int], list[Record]] = defaultdict(list)
+    for row in rows.tolist():
+        places = candidates.places(row)
+        tokens = [(name, at) for name, place in places.items() for at in range(*place)]
+        near = (record for token in tokens for record in holders.get(token, ()))
+        home = next((record for record in near if _agree(record.places, places)), None)
+        fresh = [token for token in tokens if not home or token[0] not in home.places]
+        taken = any(token in holders for token in fresh if token[0] in once)
+        if not fresh or (taken and confidences[row] < 1):
+            continue
+        if home is None:
+            records.append(home := Record({}, []))
+        home.places.update(places | home.places)
+        home.rows.append(row)
+        for token in fresh:
+            holders[token].append(home)
+    return records
+
+
+def _agree(first: dict[str, Place], second: dict[str, Place]) -> bool:
+    """Each argument overlaps its namesake, and no other."""
+    return all(
+        (name == other) == (start < other_stop and other_start < stop)
+        for name, (start, stop) in first.items()
+        for other, (other_start, other_stop) in second.items()
+    )
+
+
+def marks_of(name: str, arguments: Iterable[str], records: Sequence[Record]) -> dict[str, Ints]:
+    """Return the spans of each value of `found` that the records give to later relations."""
+    spans = {role: [r.places[role] for r in records if role in r.places] for role in arguments}
+    return {
+        f"{name}.{role}": np.array(found) if found else NO_SPANS for role, found in spans.items()
+    }
