@@ -6,6 +6,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numpy.typing import NDArray
 
 Ints = NDArray[np.signedinteger[Any]]
@@ -17,11 +19,20 @@ Bits = NDArray[np.uint64]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Loads machine code without first importing all that Numba needs to compile (0.2 s)."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def kernel(function: _Function) -> _Function:
     """Compile on first use, and keep the machine code beside the source or in the user's cache."""
     compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # If no folder can be written, each process compiles for itself.
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     return cast(_Function, compiled)
 
 

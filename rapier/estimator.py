@@ -96,7 +96,7 @@ class Rapier(Estimator):
         options = Options(int(self.seed), self.max_rules, *([progress] if progress else []))
         learn = pkgutil.resolve_name(f"rapier.learning.{self.method}:learn")
         learned = learn(TrainingSet(corpus, examples, attributes), options)
-        model = Model(learned.targets, classes, fingerprints(attributes))
+        model = Model(learned.targets, classes + learned.classes, fingerprints(attributes))
         self.model_ = with_kept_rules(model, keep) if keep else model
         self.scores_, self.missing_ = dict(learned.scores), labels.missing
         return self

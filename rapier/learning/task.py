@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from rapier.arrays import Flags, Ints
+from rapier.attributes import Recognizer
 from rapier.labels import Labels
 from rapier.limits import SPAN_TOKENS
 from rapier.matching import Matcher
@@ -58,6 +59,7 @@ class Learned:
 
     targets: tuple[Target, ...]
     scores: Mapping[str, Counts] = attrs.field(factory=dict)
+    classes: tuple[Recognizer, ...] = ()  # Those that the learner made for its rules.
 
 
 def examples_of(corpus: Corpus, labels: Labels, slot: str) -> Examples:

@@ -4,14 +4,10 @@ A plane is a row that marks the tokens that meet some constraints. A pattern is 
 steps, one row (plane, least, most) for each element.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types as numba_types
-from numba.extending import intrinsic
 
 from rapier.arrays import Bits, Flags, Ints, kernel
+from rapier.matching.instructions import lowest, population
 from rapier.rules.values import WINDOW
 
 ZERO, ONE, FULL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
@@ -22,42 +18,6 @@ BEFORE, AFTER, LINE, HEAD, DOCUMENT = range(5)
 EDGE_REGIONS = {"before": BEFORE, "after": AFTER, "line": LINE, "head": HEAD, "document": DOCUMENT}
 MODES = ("has", "lacks", "each")
 _HAS, COUNTING = MODES.index("has"), MODES.index("each")
-
-
-def _lowest(context: Any, word: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], context.get_constant(numba_types.boolean, False))
-
-    return numba_types.int64(numba_types.uint64), emit
-
-
-def _population(context: Any, word: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
-
-    return numba_types.int64(numba_types.uint64), emit
-
-
-def _add_where(context: Any, array: Any, start: Any, word: Any, amount: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lanes = ir.VectorType(ir.FloatType(), 64)
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), lanes.as_pointer())
-        one = builder.insert_element(lanes(None), arguments[3], ir.IntType(32)(0))
-        every = builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), 64)(None))
-        chosen = builder.bitcast(arguments[2], ir.VectorType(ir.IntType(1), 64))
-        old = builder.load(address, align=4)
-        builder.store(builder.select(chosen, builder.fadd(old, every), old), address, align=4)
-
-    kinds = (array, numba_types.int64, numba_types.uint64, numba_types.float32)
-    return numba_types.void(*kinds), emit
-
-
-# For kernels only: the index of a word's lowest set bit; the number of its set bits; and adding
-# an amount to those of 64 floats, from `start` on, whose bits are set, without a branch.
-add_where: Any = intrinsic(_add_where)
-lowest: Any = intrinsic(_lowest)
-population: Any = intrinsic(_population)
 
 
 def pack(flags: Flags) -> Bits:

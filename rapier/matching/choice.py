@@ -1,47 +1,191 @@
-"""From candidates with points to the values that fill each slot."""
+"""From candidates with points to the values that fill each slot.
 
+A span's points are its log-odds, until overlapping spans of its slot compete with it. Then
+
+    confidence = sigmoid(scale * log-odds + shift - rivalry * log(1 + rivals / QUIET))
+
+where `rivals` sums the odds of the slot's other values in the document.
+"""
+
+import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from rapier.arrays import Ints, kernel
+from rapier.arrays import Floats, Ints, kernel
 
-CHOICE = np.dtype([("one", np.bool_), ("threshold", np.float64)], align=True)
+QUIET = 1e-3  # Rivals with smaller odds than this hardly count.
+_LEAST_CHANCE, _MOST_ODDS = 1e-4, 1e5
+
+_NUMBERS = ("scale", "shift", "rivalry", "threshold")
+CHOICE = np.dtype([*((name, np.float64) for name in _NUMBERS), ("one", np.bool_)], align=True)
+# `row` is a row of the candidates, and `value` is equal for equal words.
+CHOSEN = np.dtype(
+    [(name, np.int64) for name in ("row", "document", "value")]
+    + [(name, np.float64) for name in ("odds", "rivals", "confidence")]
+)
+
+
+def choice_of(settings: Mapping[str, Any]) -> tuple[float, ...]:
+    """Return a slot's row of `CHOICE`."""
+    return *(settings[name] for name in _NUMBERS), settings["values"] == "one"
 
 
 @kernel
-def choose(found: Any, bounds: Ints, words: Ints, settings: Any) -> tuple[Ints, Ints, Any]:
-    """Return the rows chosen, their documents and their confidences."""
-    confidence = np.empty(len(found))
-    keys = np.empty(len(found))
-    documents = np.empty(len(found), np.int64)
-    for i in range(len(found)):
-        row = found[i]
-        confidence[i] = row.sure if row.sure >= 0 else 1 / (1 + np.exp(-row.points))
-        documents[i] = np.searchsorted(bounds, row.start, side="right") - 1
-        keys[i] = (
-            (documents[i] * len(settings) + row.slot) * 2
-            - confidence[i]
-            - 1e-7 * (row.stop - row.start)
-        )
-    chosen = np.empty(len(found), np.int64)
-    size = group = 0
-    for i in np.argsort(keys, kind="mergesort"):
-        row = found[i]
-        if size and (
-            documents[chosen[size - 1]] != documents[i] or found[chosen[size - 1]].slot != row.slot
-        ):
-            group = size
-        free = confidence[i] >= settings[row.slot].threshold and not (
-            settings[row.slot].one and size > group
-        )
-        for j in chosen[group:size]:
-            other = found[j]
-            same = other.stop - other.start == row.stop - row.start
-            for k in range(row.stop - row.start):
-                same = same and words[row.start + k] == words[other.start + k]
-            free = free and not same and (other.stop <= row.start or row.stop <= other.start)
-        if free:
-            chosen[size] = i
-            size += 1
-    return chosen[:size], documents[chosen[:size]], confidence[chosen[:size]]
+def log_add(a: float, b: float) -> float:
+    high, low = max(a, b), min(a, b)
+    return high + math.log1p(math.exp(low - high)) if low > high - 16 else high
+
+
+@kernel
+def compete(found: Any, low: int, high: int, chances: Floats, sums: Floats) -> None:
+    """Work out the chance of each of `found[low:high]`, one slot's spans in order of start.
+
+    Each set of spans that do not overlap is likely in proportion to the exponential of its total
+    points. `sums` is two rows of scratch space, as long as the positions.
+    """
+    while low < high:
+        first, last, stop = found[low].start, found[low].stop, low + 1
+        while stop < high and found[stop].start < last:
+            last, stop = max(last, found[stop].stop), stop + 1
+        if stop == low + 1:
+            chances[low], low = 1 / (1 + math.exp(-np.float64(found[low].points))), stop
+            continue
+        for at in range(first, last + 1):
+            sums[0, at] = -np.inf
+        sums[0, first] = sums[1, last] = 0
+        row = low
+        for at in range(first, last):
+            sums[0, at + 1] = log_add(sums[0, at + 1], sums[0, at])
+            while row < stop and found[row].start == at:
+                end = found[row].stop
+                sums[0, end], row = log_add(sums[0, end], sums[0, at] + found[row].points), row + 1
+        for at in range(last - 1, first - 1, -1):
+            sums[1, at] = sums[1, at + 1]
+            while row > low and found[row - 1].start == at:
+                row -= 1
+                onwards = found[row].points + sums[1, found[row].stop]
+                sums[1, at] = log_add(sums[1, at], onwards)
+                share = sums[0, at] + onwards - sums[0, last]
+                chances[row] = math.exp(min(0.0, share)) if share > -30 else 0.0
+        low = stop
+
+
+@kernel
+def choose(found: Any, bounds: Ints, words: Ints, choices: Any) -> Any:
+    """Return `CHOSEN` rows, by slot and document, best first: one for each distinct value.
+
+    Of spans that overlap, the more confident wins, then the longer.
+    """
+    chosen = np.empty(len(found), CHOSEN)
+    chances, sums = np.empty(len(found)), np.empty((2, len(words) + 1))
+    taken = np.full(len(words), -1, np.int32)
+    table, best = np.empty(4 * len(found) + 2, np.int64), np.empty(4 * len(found) + 2)
+    size = low = document = 0
+    while low < len(found):
+        slot, high = found[low].slot, low
+        if low and slot != found[low - 1].slot:
+            document = 0
+        while bounds[document + 1] <= found[low].start:
+            document += 1
+        while high < len(found) and found[high].slot == slot:
+            if found[high].start >= bounds[document + 1]:
+                break
+            high += 1
+        compete(found, low, high, chances, sums)
+        stop = _weigh(found, low, high, chances, words, choices[slot], table, best, chosen, size)
+        _sort(found, chosen, size, stop)
+        first = size
+        for index in range(first, stop):
+            span, free = found[chosen[index].row], size == first or not choices[slot].one
+            for at in range(span.start, span.stop):
+                free &= taken[at] != slot
+            if free:
+                for at in range(span.start, span.stop):
+                    taken[at] = slot
+                if best[chosen[index].document] >= 0:
+                    best[chosen[index].document], chosen[size] = -1, chosen[index]
+                    chosen[size].document, size = document, size + 1
+        low = high
+    return chosen[:size]
+
+
+@kernel
+def value_of(words: Ints, start: int, stop: int) -> int:
+    """Hash a span's words to an odd number."""
+    digest = 0
+    for at in range(start, stop):
+        digest = (digest + words[at] + 1) * -7046029254386353131
+        digest ^= digest >> 29
+    return digest | 1
+
+
+@kernel
+def _weigh(
+    found: Any,
+    low: int,
+    high: int,
+    chances: Floats,
+    words: Ints,
+    choice: Any,
+    table: Ints,
+    best: Floats,
+    chosen: Any,
+    size: int,
+) -> int:
+    """Append the spans that reach the threshold; `document` holds their value's place in `best`."""
+    mask = 1
+    while mask < 2 * (high - low) - 1:
+        mask = 2 * mask + 1
+    for place in range(mask + 1):
+        table[place] = best[place] = 0
+    total, stop = 0.0, size
+    for row in range(low, high):
+        if chances[row] < _LEAST_CHANCE and found[row].sure < 0:
+            continue
+        value = value_of(words, found[row].start, found[row].stop)
+        place = (value >> 20) & mask
+        while table[place] and table[place] != value:
+            place = (place + 1) & mask
+        odds = min(_MOST_ODDS, chances[row] / (1 - chances[row]))
+        total += max(0.0, odds - best[place])
+        table[place], best[place] = value, max(odds, best[place])
+        entry = chosen[stop]
+        entry.row, entry.document, entry.value, entry.odds = row, place, value, odds
+        stop += 1
+    needed = math.log(choice.threshold / (1 - choice.threshold))
+    for index in range(size, stop):
+        entry = chosen[index]
+        entry.rivals = max(0.0, total - best[entry.document])
+        logit = choice.scale * math.log(entry.odds) + choice.shift
+        if logit >= needed or choice.rivalry < 0:
+            logit -= choice.rivalry * math.log1p(entry.rivals / QUIET)
+        sure = found[entry.row].sure
+        if logit >= needed or sure >= choice.threshold - 1e-6:
+            scored = 1 / (1 + math.exp(-logit)) if entry.odds else 0.0
+            entry.confidence = max(sure, scored)
+            chosen[size], size = entry, size + 1
+    return size
+
+
+@kernel
+def _sort(found: Any, chosen: Any, low: int, high: int) -> None:
+    """Order by confidence, then length, then position. A Shell sort needs no memory."""
+    gap = high - low
+    while gap > 1:
+        gap = max(1, gap * 3 // 7)
+        for start in range(low + gap, high):
+            at = start
+            while at - gap >= low and _rank(found, chosen[at]) > _rank(found, chosen[at - gap]):
+                a, b = chosen[at], chosen[at - gap]
+                a.row, a.document, b.row, b.document = b.row, b.document, a.row, a.document
+                a.value, a.odds, b.value, b.odds = b.value, b.odds, a.value, a.odds
+                a.rivals, b.rivals = b.rivals, a.rivals
+                a.confidence, b.confidence = b.confidence, a.confidence
+                at -= gap
+
+
+@kernel
+def _rank(found: Any, entry: Any) -> tuple[float, int, int]:
+    return entry.confidence, found[entry.row].stop - found[entry.row].start, -entry.row

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rapier.arrays import Bits
-from rapier.matching.choice import CHOICE, choose
+from rapier.matching.choice import CHOICE, choice_of, choose
 from rapier.matching.planes import Planes
 from rapier.matching.points import CANDIDATE, score_spans, trace_points
 from rapier.matching.program import DEFAULTS, compile_slots
@@ -40,9 +40,7 @@ def _choices(targets: Sequence[Target], least: float | None) -> Any:
         # Rules without weights were accepted when they were learned or written.
         weighted = any(rule.weight is not None and rule.weight > 0 for rule in target.rules)
         settings = DEFAULTS | ({} if weighted else {"threshold": 0.0}) | dict(target.settings)
-        rows.append(
-            (settings["values"] == "one", settings["threshold"] if least is None else least)
-        )
+        rows.append(choice_of(settings if least is None else settings | {"threshold": least}))
     return np.array(rows, CHOICE)
 
 
@@ -113,9 +111,8 @@ class Extractor:
             start, stop = bounds[0] - 1, bounds[-1]
             planes = self._planes(corpus, start, stop)
             found = self.candidates(planes)
-            rows, documents, confidences = choose(
-                found, bounds - start, words[start:stop], self._choices[least]
-            )
+            chosen = choose(found, bounds - start, words[start:stop], self._choices[least])
+            rows, documents, confidences = chosen["row"], chosen["document"], chosen["confidence"]
             spans = found[rows]
             indices, points = trace_points(
                 planes, program.steps, program.rules, program.slots, spans, traced

@@ -10,6 +10,7 @@ from rapier.attributes import FIELDS
 from rapier.limits import SPAN_TOKENS
 from rapier.matching import bits
 from rapier.matching.bits import EDGE_REGIONS, FULL, ONE, is_set, match_lengths
+from rapier.matching.instructions import lowest, population
 from rapier.rules.values import Condition, Constraint, Element, Pattern, Rule
 from rapier.text.corpus import Corpus
 
@@ -205,10 +206,10 @@ def _spans(planes: Bits, steps: Ints, edges: Bits, least: int, longest: int) -> 
             for n in range(max(least, shortest), last + 1):
                 starts = reach[n] & bits.window(edges, 1, base + n)
                 while starts and writing:
-                    found[size, 0] = base + bits.lowest(starts)
+                    found[size, 0] = base + lowest(starts)
                     found[size, 1] = found[size, 0] + n
                     size, starts = size + 1, starts & (starts - ONE)
-                size += bits.population(starts)
+                size += population(starts)
     return found
 
 

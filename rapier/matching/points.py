@@ -6,17 +6,9 @@ import numpy as np
 
 from rapier.arrays import Bits, Floats, Ints, kernel
 from rapier.limits import SPAN_TOKENS
-from rapier.matching.bits import (
-    COUNTING,
-    ONE,
-    ZERO,
-    add_where,
-    lowest,
-    match_lengths,
-    times,
-    window,
-)
-from rapier.matching.program import EACH, END, EXTRACTS, FIXED, OPEN, SCORES, START
+from rapier.matching.bits import COUNTING, FULL, ONE, ZERO, match_lengths, times, window
+from rapier.matching.instructions import above, add_where, lowest
+from rapier.matching.program import EACH, END, EXTRACTS, FIXED, OPEN, REAL, SCORES, START
 
 # A span of a slot; its points; and the confidence of the surest rule that extracts it, or -1.
 CANDIDATE = np.dtype(
@@ -34,63 +26,85 @@ FLOOR = -9.0
 
 @kernel
 def score_spans(planes: Bits, steps: Ints, rules: Any, slots: Any, found: Any) -> int:
-    """Write the candidates into `found`, slot by slot, and return how many there were.
+    """Write the candidates into `found`, by slot and start, and return how many there were.
 
     If that is more than `found` holds, the rest are not written.
     """
     size = 0
-    edges = np.empty((EACH + 1, 64 * planes.shape[1]), np.float32)
-    running = np.zeros(edges.shape[1] + 1)
+    edges = np.empty((EACH + 1, 64 * planes.shape[1] + 64), np.float32)
+    running = np.empty(64, np.float32)
     for number in range(len(slots)):
         slot = slots[number]
-        _add_edge_points(planes, rules, slot, edges, running)
+        _add_edge_points(planes, rules, slot, edges)
         whole = np.zeros((2, slot.longest + 1, 64), np.float32)
-        reach, admitted = (
-            np.empty(slot.longest + 1, np.uint64),
-            np.zeros(slot.longest + 1, np.uint64),
-        )
-        for word in range(planes.shape[1]):
-            base = 64 * word
-            used = _add_whole_points(planes, steps, rules, slot, base, whole, reach, admitted)
-            alive = planes[slot.first, word]
-            for n in range(1, slot.longest + 1):
-                if n > slot.most or (n > 1 and alive):
-                    alive &= window(planes, slot.inside, base + n - 1) if n <= slot.most else ZERO
-                if not alive and n > used:
-                    break
-                gated = alive & window(planes, slot.last, base + n - 1) if n >= slot.least else ZERO
-                starts = gated | admitted[n]
-                while starts:
-                    bit = np.uint64(lowest(starts))
-                    start, stop = np.uint64(base) + bit, np.uint64(base + n) + bit
-                    points = slot.bias + edges[START, start] + edges[END, stop] + whole[0, n, bit]
-                    points += running[stop] - running[start]
-                    sure = whole[1, n, bit] - 1
-                    if points > FLOOR or (sure >= 0 and points > -np.inf):
+        reach = np.empty(slot.longest + 1, np.uint64)
+        kept = np.zeros(slot.longest + 1, np.uint64)
+        for base in range(0, 64 * planes.shape[1], 64):
+            used = _add_whole_points(planes, steps, rules, slot, base, whole, reach, kept)
+            starts, top = _total(planes, slot, base, used, edges, running, whole, kept)
+            while starts:
+                bit = np.uint64(lowest(starts))
+                for n in range(1, top + 1):
+                    if (kept[n] >> bit) & ONE:
                         if size < len(found):
                             row = found[size]
-                            row.slot, row.start, row.stop = number, start, stop
-                            row.points, row.sure = points, sure
+                            row.slot, row.start = number, base + np.int64(bit)
+                            row.stop = row.start + n
+                            row.points, row.sure = whole[0, n, bit], whole[1, n, bit] - 1
                         size += 1
-                    starts &= starts - ONE
-            for n in range(1, used + 1):
-                admitted[n] = ZERO
+                starts &= starts - ONE
+            for n in range(1, top + 1):
+                kept[n] = ZERO
                 for lane in range(64):
                     whole[0, n, lane] = whole[1, n, lane] = 0
     return size
 
 
 @kernel
-def _add_edge_points(planes: Bits, rules: Any, slot: Any, edges: Floats, running: Floats) -> None:
-    """Total the rules that depend on one position; `running` sums those that count each token."""
-    edges[:] = 0
+def _add_edge_points(planes: Bits, rules: Any, slot: Any, edges: Floats) -> None:
+    """Total, for each position, the rules that depend on that position alone."""
+    for kind in range(len(edges)):
+        for at in range(edges.shape[1]):
+            edges[kind, at] = slot.bias if kind == START else 0
     for index in range(slot.low, slot.whole):
         rule = rules[index]
         row, plane, shift, worth = rule.kind * edges.shape[1], rule.plane, rule.shift, rule.worth
-        for base in range(0, edges.shape[1], 64):
+        for base in range(0, 64 * planes.shape[1], 64):
             add_where(edges, row + base, window(planes, plane, base + shift), worth)
-    for at in range(edges.shape[1]):
-        running[at + 1] = running[at] + edges[EACH, at]
+
+
+@kernel
+def _total(
+    planes: Bits,
+    slot: Any,
+    base: int,
+    used: int,
+    edges: Floats,
+    running: Floats,
+    whole: Floats,
+    kept: Bits,
+) -> tuple[np.uint64, int]:
+    """Add the edges' points into `whole[0]`, and mark in `kept` the spans that are candidates.
+
+    Return all their starts, and the greatest length touched.
+    """
+    alive, starts, top = FULL, ZERO, 0
+    for lane in range(64):
+        running[lane] = edges[START, np.uint64(base + lane)]
+    for n in range(1, max(used, slot.most) + 1):
+        alive &= window(planes, REAL, base + n - 1)
+        if not alive:
+            break
+        top, last = n, np.uint64(base + n - 1)
+        for lane in range(np.uint64(64)):
+            running[lane] += edges[EACH, last + lane]
+            whole[0, n, lane] += running[lane] + edges[END, last + lane + ONE]
+        if kept[n]:
+            kept[n] &= above(whole, 64 * n, -np.inf)
+        if slot.least <= n <= slot.most:
+            kept[n] |= alive & above(whole, 64 * n, FLOOR)
+        starts |= kept[n]
+    return starts, max(top, used)
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,13 +24,19 @@ START, END, EACH, FIXED, OPEN = range(5)
 # What a match does: add points; add points and make the span a candidate; or extract it.
 SCORES, ADMITS, EXTRACTS = range(3)
 
-DEFAULTS = {"length": range(1, 11), "bias": -3.0, "threshold": 0.5, "values": "many"}
+DEFAULTS: dict[str, Any] = {
+    "length": range(1, 11),
+    "bias": -3.0,
+    "threshold": 0.5,
+    "values": "many",
+}
+DEFAULTS |= {"scale": 1.0, "shift": 0.0, "rivalry": 0.0}
 
 Term = tuple[int, int]  # A plane, read this many positions further on.
 
 _INTEGERS = ("index", "kind", "effect", "plane", "shift", "length", "stops", "low", "high", "tests")
 RULE = np.dtype([*((name, np.int32) for name in _INTEGERS), ("worth", np.float32)], align=True)
-_SLOT_INTEGERS = ("low", "whole", "high", "first", "last", "inside", "least", "most", "longest")
+_SLOT_INTEGERS = ("low", "whole", "high", "least", "most", "longest")
 SLOT = np.dtype([*((name, np.int32) for name in _SLOT_INTEGERS), ("bias", np.float32)], align=True)
 
 
@@ -173,15 +179,15 @@ class _Compiler:
         rules = [self.rule(i, rule) for i, rule in enumerate(target.rules) if rule.enabled]
         rules.sort(key=lambda row: row[1])
         settings = DEFAULTS | dict(target.settings)
-        gates = [self.plane(target.settings.get(name, ANY)) for name in ("first", "last", "inside")]
-        lengths: range = settings["length"]  # type: ignore[assignment]
+        lengths: range = settings["length"]
         scored = "bias" in target.settings or any(
             rule.weight not in (None, NEVER) for rule in target.rules
         )
-        most = lengths[-1] if scored else 0
+        # Where no rule gives points, only the spans that rules extract are worth anything.
+        most, bias = (lengths[-1], settings["bias"]) if scored else (0, -100.0)
         longest = max([most, *(row[5] for row in rules if row[2] != SCORES)])
         whole = low + sum(row[1] < FIXED for row in rules)
-        row = (low, whole, low + len(rules), *gates, lengths[0], most, longest, settings["bias"])
+        row = (low, whole, low + len(rules), lengths[0], most, longest, bias)
         return row, rules  # type: ignore[return-value]
 
 
@@ -192,7 +198,7 @@ def _counts_each(rule: Rule) -> bool:
 def _effect(rule: Rule) -> int:
     if rule.weight is None:
         return EXTRACTS
-    # What a person spells out is a candidate, even if training saw nothing of its shape.
+    # What a person spells out is a candidate, even if training saw nothing so long.
     spelled_out = rule.by_hand and all(element.constraints for element in rule.filler)
     return ADMITS if spelled_out and rule.weight > 0 else SCORES
 

@@ -11,7 +11,7 @@ from rapier.rules.values import Element, Rule
 FORMAT_VERSION = 1
 
 # What a slot's or a relation's line may set, in the order of printing: a number, a range of
-# whole numbers, an item, some of its arguments, or one of a few words.
+# whole numbers, some of its arguments, or one of a few words.
 SETTINGS: dict[str, type | tuple[str, ...]] = {
     "values": ("one", "many"),
     "length": range,
@@ -19,10 +19,10 @@ SETTINGS: dict[str, type | tuple[str, ...]] = {
     "distance": range,
     "once": list,
     "bias": float,
+    "scale": float,
+    "shift": float,
+    "rivalry": float,
     "threshold": float,
-    "first": Element,
-    "last": Element,
-    "inside": Element,
 }
 
 
@@ -44,7 +44,6 @@ class Target:
     def elements(self) -> Iterator[Element]:
         for rule in self.rules:
             yield from rule.elements()
-        yield from (value for value in self.settings.values() if isinstance(value, Element))
         yield from self.types.values()
 
 

@@ -10,7 +10,7 @@ from rapier import limits
 from rapier.attributes import Recognizer
 from rapier.rules.cursor import Cursor
 from rapier.rules.model import FORMAT_VERSION, SETTINGS, Model, Target
-from rapier.rules.values import NEVER, REGIONS, Condition, Element, Pattern, Rule
+from rapier.rules.values import NEVER, REGIONS, Condition, Pattern, Rule
 
 
 def parse_rule(text: str) -> Rule:
@@ -89,8 +89,6 @@ def _setting(cursor: Cursor, name: str) -> object:
     kind, at = SETTINGS[name], cursor.at
     if isinstance(kind, tuple):
         return cursor.choice(kind, "choice")
-    if kind is Element:
-        return cursor.item()
     if kind is list:
         return cursor.values()
     if kind is float:

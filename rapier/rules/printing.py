@@ -66,8 +66,6 @@ def format_rule(rule: Rule, worth: bool = True) -> str:
 
 
 def _format_setting(value: object) -> str:
-    if isinstance(value, Element):
-        return format_element(value)
     if isinstance(value, tuple):
         return _choices(value)
     return f"{value[0]}..{value[-1]}" if isinstance(value, range) else str(value)

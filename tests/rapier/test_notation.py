@@ -15,7 +15,7 @@ lexicon 0123abcd
 class Team  keywords=Jets|"New York"  patterns="\\d+ers"
 
 # Where the job is.
-slot city  values=many  length=1..4  bias=-6.2  threshold=0.35  first=[shape=Xx]
+slot city  values=many  length=1..4  bias=-6.2  threshold=0.35
   +3.4 [word=in] <[tag=NNP]{1,2}> [word=","] [class=state.n.01]  # 31 right, 1 wrong
   # Firms are not cities.
   never <[]+> [word=inc|labs|ltd]
