@@ -64,10 +64,8 @@ def review(
         store = stack.enter_context(closing(Store(db or f"{name}.review.db")))
         workspace, app = open_review(store, records, name, learner, rules, reading.slots)
         stack.callback(workspace.close)
-        if strays := len(workspace.pool.strays):
-            note(
-                f"{store.path} also holds {counted(strays, 'answer')} for texts that are not here."
-            )
+        for remark in workspace.remarks():
+            note(f"{store.path} holds {remark}.")
         note(f"{counted(len(workspace.pool.documents), 'document')}. Answers go to {store.path}.")
         say(f"Open http://{HOST}:{listener.getsockname()[1]}/ in your browser. Ctrl+C stops.")
         typer.echo(nl=False)  # Flushes, for a program that waits for the address.

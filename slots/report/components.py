@@ -1,5 +1,6 @@
 """The pieces of HTML that the report and the review page share. components.css styles them."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -106,7 +107,7 @@ def notation(text: str) -> Html:
 def _points(points: float | None, otherwise: str) -> Html:
     if points is None:
         return tag("span.worth.for", otherwise)
-    text = "never" if points == NEVER else f"{points:+.1f}".replace("-", "−")
+    text = "never" if points == NEVER else f"{points:+.2f}".replace("-", "−")
     return tag(f"span.worth.{'for' if points > 0 else 'against'}", text)
 
 
@@ -116,7 +117,9 @@ def worth(rule: Rule) -> Html:
 
 def reason_list(reasons: Sequence[Reason]) -> Html:
     """List the rules behind one fill or relation, the weightiest first."""
-    ordered = sorted(reasons, key=lambda reason: -abs(reason.points or 1e9))
+    ordered = sorted(
+        reasons, key=lambda reason: -math.inf if reason.points is None else -abs(reason.points)
+    )
     items = (
         tag("li", _points(r.points, "match"), notation(r.rule), title=r.name, data_name=r.name)
         for r in ordered

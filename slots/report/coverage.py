@@ -7,20 +7,23 @@ from typing import Any
 import attrs
 import numpy as np
 
-from rapier.arrays import Flags, Ints
+from rapier.arrays import Flags, Ints, kernel, offsets
 from rapier.labels import align
 from rapier.learning.task import examples_of
 from rapier.matching import Matcher
 from rapier.matching.program import DEFAULTS
-from rapier.rules import ANY, REST, Model, Rule, Target
+from rapier.results import Relation
+from rapier.rules import ANY, Model, Rule, Target
 from rapier.text import Analyzer
-from slots.estimators import estimator_for
 from slots.formats import Record
-from slots.scoring.findings import Finding, Part, Verdict, count, judge
+from slots.relations.extractor import RelationExtractor, arguments_at
+from slots.relations.judging import Judgement
+from slots.scoring.findings import Finding, Part, Verdict, relation_finding
+from slots.scoring.relations import same_relation
 
 EXAMPLES = 2  # Of each verdict.
 _CHARACTERS = 400_000  # Of labelled text: enough to judge a rule by, and quick to go through.
-_FEWEST_RECORDS = 30
+_FEWEST_RECORDS = 100
 
 
 @attrs.frozen
@@ -59,25 +62,46 @@ class Survey:
         return Matcher(Analyzer(self.model.attributes(), self.model.classes)(self._texts))
 
     @functools.cached_property
-    def _relations(self) -> list[Finding]:
-        estimator = estimator_for(self.model, 0.01)
-        return judge(self.records, estimator.extract(self._texts), relations=True)
+    def _judgements(self) -> dict[str, Judgement]:
+        return {each.target.name: each for each in RelationExtractor(self.model).judge(self._texts)}
 
     def _relation(self, target: Target) -> list[Coverage]:
-        """Credit a rule with the relations that it is among the deciding rules of."""
-        findings = [finding for finding in self._relations if finding.target == target.name]
-        total = count(findings)
+        """Measure rules on the combinations of mentions that the relation considers."""
+        if target.name not in self._judgements:  # It only feeds other relations.
+            rules = enumerate(target.rules)
+            return [Coverage(rule, target.rule_name(at), 0, 0, 0, ()) for at, rule in rules]
+        candidates = self._judgements[target.name].candidates
+        labels = [
+            [r for r in each.relations or () if r.type == target.name] for each in self.records
+        ]
+        labelled = np.array([record.relations is not None for record in self.records], np.bool_)
+        documents, firsts = candidates.documents, offsets(list(map(len, labels)))
+
+        def relation(row: int) -> Relation:
+            places = candidates.places(row)
+            return Relation(target.name, arguments_at(candidates.scene.original, target, places))
+
+        label = np.full(len(candidates), -1)
+        for row in np.flatnonzero(np.diff(firsts)[documents]):
+            found = relation(row)
+            for number, gold in enumerate(labels[documents[row]], firsts[documents[row]]):
+                if _is_part(found, gold):
+                    label[row] = number
         rows = []
         for index, rule in enumerate(target.rules):
-            name = target.rule_name(index)
-            own = [finding for finding in findings if name in finding.rules]
+            matches = np.unique(candidates.matched(rule))
+            right, others = matches[label[matches] >= 0], matches[label[matches] < 0]
+            groups = _by_verdict(right, others, labelled[documents[others]])
             examples = tuple(
-                finding
-                for verdict in ("right", "wrong", "unlabelled")
-                for finding in [f for f in own if f.verdict == verdict][:EXAMPLES]
+                attrs.evolve(
+                    relation_finding(self.records[documents[row]], relation(row), verdict),
+                    confidence=None,
+                )
+                for verdict, group in groups.items()
+                for row in _spread(group)
             )
-            right, wrong, _ = attrs.astuple(count(own))
-            rows.append(Coverage(rule, name, right, wrong, total.right + total.missed, examples))
+            counts = len(set(label[right])), len(groups["wrong"]), int(firsts[-1])
+            rows.append(Coverage(rule, target.rule_name(index), *counts, examples))
         return rows
 
     def _slot(self, target: Target) -> list[Coverage]:
@@ -100,14 +124,15 @@ class Survey:
             if rule.weight is None:
                 others = matches[~np.isin(_numbered(matches), _numbered(right))]
             else:
-                others = _first_of_runs(matches[~_overlaps(matches, right)])
-            judged = labelled[corpus.documents[others[:, 0]]]
-            examples = (
-                *self._examples(target, right, "right"),
-                *self._examples(target, others[judged], "wrong"),
-                *self._examples(target, others[~judged], "unlabelled"),
+                others = matches[~_overlaps(matches, right)]
+                others = others[_apart(others)]
+            groups = _by_verdict(right, others, labelled[corpus.documents[others[:, 0]]])
+            examples = tuple(
+                self._example(target, start, stop, verdict)
+                for verdict, group in groups.items()
+                for start, stop in _spread(group)
             )
-            counts = len(set(gold.values[hit])), int(judged.sum()), len(set(gold.values))
+            counts = len(set(gold.values[hit])), len(groups["wrong"]), len(set(gold.values))
             rows.append(Coverage(rule, target.rule_name(index), *counts, examples))
         return rows
 
@@ -115,21 +140,28 @@ class Survey:
         """Return the spans that a slot's settings let weighted rules give points to."""
         if all(rule.weight is None for rule in target.rules):
             return np.empty((0, 2), np.int64)
-        settings: dict[str, Any] = {"first": ANY, "inside": ANY, "last": ANY, **DEFAULTS}
-        settings |= target.settings
-        lengths = settings["length"]
-        filler = settings["first"], settings["inside"].repeated(lengths[0] - 1, lengths[-1] - 1)
-        spans = self._matcher.find(Rule(((), filler, ())))
-        return spans[self._matcher.counts(Rule(((), (REST, settings["last"]), ())), spans) > 0]
+        lengths: Any = target.settings.get("length", DEFAULTS["length"])
+        spans = self._matcher.find(Rule(((), (ANY.repeated(lengths[0], lengths[-1]),), ())))
+        return spans[np.lexsort((-spans[:, 0], spans[:, 1]))]
 
-    def _examples(self, target: Target, spans: Ints, verdict: Verdict) -> list[Finding]:
+    def _example(self, target: Target, start: int, stop: int, verdict: Verdict) -> Finding:
         corpus = self._matcher.corpus
-        examples = []
-        for start, stop in spans[:: max(1, len(spans) // EXAMPLES)][:EXAMPLES]:
-            part = Part("", corpus.text(start, stop), *corpus.characters(start, stop))
-            record = self.records[corpus.documents[start]]
-            examples.append(Finding(record, target.name, (part,), verdict))
-        return examples
+        part = Part("", corpus.text(start, stop), *corpus.characters(start, stop))
+        return Finding(self.records[corpus.documents[start]], target.name, (part,), verdict)
+
+
+def _by_verdict(right: Ints, others: Ints, labelled: Flags) -> dict[Verdict, Ints]:
+    return {"right": right, "wrong": others[labelled], "unlabelled": others[~labelled]}
+
+
+def _spread(matches: Ints) -> Ints:
+    return matches[:: max(1, len(matches) // EXAMPLES)][:EXAMPLES]
+
+
+def _is_part(found: Relation, gold: Relation) -> bool:
+    """One rule of a case frame may find only some of an event's arguments."""
+    shared = {role: gold.args[role] for role in found.args if role in gold.args}
+    return same_relation(found, attrs.evolve(gold, args=shared))
 
 
 def _numbered(spans: Ints) -> Ints:
@@ -143,6 +175,11 @@ def _overlaps(spans: Ints, others: Ints) -> Flags:
     return overlaps
 
 
-def _first_of_runs(spans: Ints) -> Ints:
-    reach = np.maximum.accumulate(np.append(0, spans[:, 1]))
-    return spans[spans[:, 0] >= reach[:-1]]
+@kernel
+def _apart(spans: Ints) -> Flags:
+    """Choose as many spans as can be had without overlap. They are in order of their stops."""
+    chosen, reach = np.zeros(len(spans), np.bool_), 0
+    for row in range(len(spans)):
+        if spans[row, 0] >= reach:
+            chosen[row], reach = True, spans[row, 1]
+    return chosen

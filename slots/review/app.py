@@ -69,13 +69,12 @@ def _common(workspace: Workspace, views: list[str]) -> APIRouter:
 
     @router.get("/state", response_model=None)
     def state() -> Json:
-        workspace.current()
         return workspace.state() | {
             "name": workspace.name,
             "database": str(workspace.store.path),
             "views": views,
             "documents": len(workspace.pool.documents),
-            "revision": workspace.revision,
+            "revision": workspace.current().revision,
         }
 
     @router.get("/history")

@@ -65,7 +65,7 @@ def learn(
         fit_records(fitted, records, progress=progress)
         classes = {each.name: each for each in (*model.classes, *fitted.model_.classes)}
         model = attrs.evolve(fitted.model_, classes=tuple(classes.values()))
-        validated = fitted.scores_ or _cross_validated(fitted, records, progress)
+        validated = _cross_validated(fitted, records, progress)
         for target in fitted.model_.targets:
             name, score = target.name, validated.get(target.name)
             if name not in stands or (score and score.f1 > scores[name].f1):
@@ -79,9 +79,11 @@ def learn(
 def _cross_validated(
     learner: Rapier, records: Sequence[Record], progress: Progress
 ) -> dict[str, Counts]:
-    """Score a method that does not score itself."""
+    """Return a learner's own scores or, if its method gives none, work them out."""
     if len(records) < FOLDS:
         return {}
+    if learner.scores_:
+        return learner.scores_
     with suppress(RapierError):  # The folds have too few values between them.
         return cross_validate(learner, records, FOLDS, progress).counts
     return {}

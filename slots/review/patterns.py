@@ -21,7 +21,7 @@ from slots.review.templates import TemplateWorkspace
 from slots.review.workspace import EDITS
 from slots.scoring.findings import Finding, Part
 
-PATTERN = "pattern:"  # A subject in the store, whose value is a slot, or None if it is rejected.
+PATTERN = "pattern:"  # A subject in the store, with a slot and classes, or None if rejected.
 EXAMPLES, COMING = 8, 12
 
 
@@ -65,7 +65,7 @@ class Patterns:
             "rule": notation(format_rule(left[0].rule, worth=False)) if left else None,
             "examples": examples,
             "left": len(left),
-            "verdicts": list(verdicts.items()),
+            "kept": [{"label": label} | kept for label, kept in verdicts.items() if kept],
         }
 
     def _examples(self, pattern: Pattern) -> Html:
@@ -94,8 +94,9 @@ class Patterns:
         empty = discovery.new_model(workspace.learned.classes)
         for rule in discovery.keep(empty, pattern, slot, classes)[slot].rules:
             edits = with_edit(edits, workspace.learned, Edit(slot, None, rule))
+        kept = {"slot": slot, "classes": list(classes)}
         return workspace.write(
-            f"keeping {label}", {subject: slot, EDITS: format_model(edits)}, seen
+            f"keeping {label}", {subject: kept, EDITS: format_model(edits)}, seen
         )
 
 

@@ -115,7 +115,10 @@ class Pool:
         if not {*slots, *(span.slot for span in spans)} <= set(self.slots):
             raise ConflictError("Not saved: another tab has changed the slots.")
         align([record.text], None, [spans], [record.id])  # Refuses spans that are not in the text.
-        marks = [list(attrs.astuple(span)) for span in sorted(set(spans))]
+        marks = [
+            list(attrs.astuple(span))
+            for span in sorted(set(spans), key=lambda s: (s.start, s.end, s.slot))
+        ]
         return self._write(f"the labels of {record.id}", key, marks, slots, version)
 
     def skip(self, key: str, version: int) -> int:

@@ -15,6 +15,8 @@ from slots.review.app import create_app
 from slots.review.labelling import labelling_routes
 from slots.review.patterns import has_contrast, pattern_routes
 from slots.review.pool import Pool
+from slots.review.questions import question_routes
+from slots.review.relations import RelationWorkspace
 from slots.review.store import Store
 from slots.review.templates import TemplateWorkspace
 from slots.review.workspace import Workspace
@@ -32,6 +34,9 @@ def open_review(
     slots: Sequence[str] = (),
 ) -> tuple[Workspace, FastAPI]:
     """Return a workspace, which the caller closes, and its application."""
+    if model and model.has_relations:
+        relations = RelationWorkspace(Pool(store, records), name, model, learner.seed)
+        return relations, create_app(relations, question_routes(relations))
     fixed = [*(target.name for target in model.targets), *slots] if model else slots
     workspace = TemplateWorkspace(Pool(store, records, fixed), name, learner, model)
     routers = [labelling_routes(workspace)]

@@ -12,6 +12,7 @@ from rapier.results import Fill
 from rapier.rules import Model, format_model
 from rapier.scoring import mean_f1
 from slots.formats import Record
+from slots.formats.records import counted
 from slots.report.components import reason_list
 from slots.review.background import Background
 from slots.review.learning import Lesson, learn
@@ -66,6 +67,10 @@ class TemplateWorkspace(Workspace):
                 fills = each.fills() + [fill for fill in fills if fill.slot not in each.slots]
             results.append((fills, None))
         return results
+
+    def remarks(self) -> list[str]:
+        strays = len(self.pool.strays)
+        return [f"{counted(strays, 'answer')} for texts not given now, still used"] * bool(strays)
 
     def changed(self) -> None:
         self.background.request()
@@ -139,7 +144,7 @@ class TemplateWorkspace(Workspace):
             "id": record.id,
             "text": record.text,
             "version": version,
-            "revision": self.revision,
+            "revision": current.revision,
             "slots": current.names,
             "answered": sorted(labelled.slots) if labelled else None,
             "spans": [attrs.asdict(span) for span in spans],
@@ -165,7 +170,6 @@ class TemplateWorkspace(Workspace):
         if ready.names:
             ready.estimator.explain("Compile it here, so that no request waits.")
         self._current, self.lesson = ready, lesson
-        self.revision += 1
         earlier = {size: f1 for size, f1 in self._progress.items() if size < lesson.documents}
         self._progress = earlier | (
             {lesson.documents: mean_f1(lesson.scores)} if lesson.scores else {}

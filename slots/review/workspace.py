@@ -1,6 +1,7 @@
 """What reviewing any model comes to: documents, rules with the user's edits, and undo."""
 
 import functools
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
@@ -32,6 +33,7 @@ class Current:
     edits: Entry
     names: list[str]
     estimator: Any
+    revision: int
 
     @property
     def model(self) -> Model:
@@ -42,7 +44,7 @@ class Current:
 class Workspace(ABC):
     def __init__(self, pool: Pool, name: str) -> None:
         self.pool, self.store, self.name = pool, pool.store, name
-        self.revision = 0  # Counts the models that have been in use.
+        self._revisions = itertools.count(1)
         self._current: Current | None = None
 
     @property
@@ -71,6 +73,10 @@ class Workspace(ABC):
     def state(self) -> dict[str, Any]:
         """Describe the whole for the page, which asks every second."""
 
+    @abstractmethod
+    def remarks(self) -> list[str]:
+        """Say what the store holds that does not belong to these documents or this model."""
+
     def changed(self) -> None:  # noqa: B027
         """Act on a change that has been saved."""
 
@@ -86,12 +92,12 @@ class Workspace(ABC):
         learned, edits, names = self.learned, self.store[EDITS], self.names
         if now is None or now.learned is not learned or (now.edits, now.names) != (edits, names):
             now = self._current = self.compiled(learned)
-            self.revision += 1
         return now
 
     def compiled(self, learned: Model) -> Current:
         edits, names = self.store[EDITS], self.names
-        return Current(learned, edits, names, estimator_for(applied(self.edits, learned, names)))
+        estimator = estimator_for(applied(self.edits, learned, names))
+        return Current(learned, edits, names, estimator, next(self._revisions))
 
     def survey(self, target: str) -> Survey:
         self._check(target)
@@ -134,4 +140,5 @@ class Workspace(ABC):
 def _found(model: Model, target: str, records: Sequence[Record]) -> list[Finding]:
     if not model.has_relations:  # Slots do not depend on each other.
         model = attrs.evolve(model, targets=(model[target],))
-    return [finding for finding in run(model, records) if finding.target == target]
+    # In a model of relations, a slot finds arguments for any of them.
+    return [f for f in run(model, records) if f.target == target or not model[target].arguments]

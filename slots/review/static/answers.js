@@ -14,7 +14,14 @@ function reopen(element) {
 export async function open(element) {
   root = element;
   const { html } = await get("answers");
-  fill(root, el("section.card.scrolls", { onclick: ({ target }) => act(() => reopen(target)) }, fragment(html)));
+  fill(
+    root,
+    el(
+      "section.card.scrolls",
+      { onclick: ({ target }) => act(() => reopen(target)) },
+      fragment(html),
+    ),
+  );
   moveFocus(root, "tbody tr", 0);
 }
 

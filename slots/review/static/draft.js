@@ -18,7 +18,9 @@ export class Draft {
     this.tokens = new Tokens(source.text);
     this.offsets = offsetsOf(source.text);
     this.guesses = source.guesses.map(this.offsets.toUnits);
-    const open = this.guesses.filter((guess) => guess.accepted && !source.answered?.includes(guess.slot));
+    const open = this.guesses.filter(
+      (guess) => guess.accepted && !source.answered?.includes(guess.slot),
+    );
     const suggested = open.map(({ slot, start, end }) => ({ slot, start, end, suggested: true }));
     this.marks = inOrder([...source.spans.map(this.offsets.toUnits), ...suggested]);
   }
@@ -57,13 +59,16 @@ export class Draft {
   /** Move the head of the selection to a token, and the anchor too unless `extending`. */
   moveTo(token, extending) {
     const head = Math.max(0, Math.min(this.tokens.all.length - 1, token));
-    if (this.tokens.all.length) this.select({ anchor: extending ? (this.selection?.anchor ?? head) : head, head });
+    if (this.tokens.all.length)
+      this.select({ anchor: extending ? (this.selection?.anchor ?? head) : head, head });
   }
 
   stepToMark(step) {
     const { marks, place } = this;
     const later = marks.findIndex((mark) => mark.start >= (place?.start ?? 0));
-    const at = this.mark ? marks.indexOf(this.mark) + step : (later < 0 ? marks.length : later) - (step < 0);
+    const at = this.mark
+      ? marks.indexOf(this.mark) + step
+      : (later < 0 ? marks.length : later) - (step < 0);
     if (marks.length) this.focus(marks.at(at % marks.length));
   }
 
@@ -76,7 +81,9 @@ export class Draft {
   }
 
   remove(only = this.mark) {
-    const kept = this.marks.filter((mark) => (only ? mark !== only : !this.place || !overlap(mark, this.place)));
+    const kept = this.marks.filter((mark) =>
+      only ? mark !== only : !this.place || !overlap(mark, this.place),
+    );
     if (kept.length < this.marks.length) this.#change(kept);
   }
 
@@ -88,7 +95,10 @@ export class Draft {
 
   /** Take over the marks of an earlier draft of this document, whose slots may be `renamed`. */
   adopt(other, renamed = new Map()) {
-    const marks = other.marks.map((mark) => ({ ...mark, slot: renamed.get(mark.slot) ?? mark.slot }));
+    const marks = other.marks.map((mark) => ({
+      ...mark,
+      slot: renamed.get(mark.slot) ?? mark.slot,
+    }));
     this.#change(marks.filter((mark) => this.slots.includes(mark.slot)));
   }
 
@@ -98,7 +108,9 @@ export class Draft {
   }
 
   answer() {
-    const spans = this.marks.map(({ slot, start, end }) => this.offsets.toPoints({ slot, start, end }));
+    const spans = this.marks.map(({ slot, start, end }) =>
+      this.offsets.toPoints({ slot, start, end }),
+    );
     return { spans, slots: this.slots, version: this.version };
   }
 

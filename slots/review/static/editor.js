@@ -11,13 +11,24 @@ const SLOT_HELP = [
 
 function help(roles) {
   const captures = roles.map((role) => `<${role}: [kind=capital]+>`).join(" []{0,3} ");
-  const lines = roles.length ? [[captures, "capture each argument, in the order of the text"]] : SLOT_HELP;
-  return el("dl.help", lines.map(([rule, meaning]) => [el("dt", el("code.notation", rule)), el("dd", meaning)]));
+  const lines = roles.length
+    ? [[captures, "capture each argument, in the order of the text"]]
+    : SLOT_HELP;
+  return el(
+    "dl.help",
+    lines.map(([rule, meaning]) => [el("dt", el("code.notation", rule)), el("dd", meaning)]),
+  );
 }
 
 /** Propose a rule in the place of `old`. Resolve to { rule } once it is saved, or else to null. */
 export function editRule({ title, target, old, proposed, fixed, version, roles }) {
-  const input = el("textarea.notation", { value: proposed ?? old, readOnly: fixed, rows: 2, spellcheck: false, ariaLabel: "Rule" });
+  const input = el("textarea.notation", {
+    value: proposed ?? old,
+    readOnly: fixed,
+    rows: 2,
+    spellcheck: false,
+    ariaLabel: "Rule",
+  });
   const outcome = el("div.outcome.scrolls", { ariaLive: "polite" });
   const edit = () => ({ target, old, new: proposed === null ? null : input.value.trim(), version });
   const complain = (error) => fill(outcome, el("p.problem", error.message));
@@ -28,10 +39,11 @@ export function editRule({ title, target, old, proposed, fixed, version, roles }
     const asked = edit();
     if (asked.new === "") return fill(outcome, help(roles));
     const show = await post("rules/preview", asked).then(
-      ({ html }) => () => {
-        fill(outcome, fragment(html));
-        shown = asked.new;
-      },
+      ({ html }) =>
+        () => {
+          fill(outcome, fragment(html));
+          shown = asked.new;
+        },
       (error) => () => complain(error),
     );
     if (asked.new === edit().new) show();
@@ -58,7 +70,11 @@ export function editRule({ title, target, old, proposed, fixed, version, roles }
     event.preventDefault();
     if (!event.repeat) submit();
   };
-  const actions = el("div.actions", button("Cancel", "Esc", () => box.close()), button("Save", "↵", submit, "primary"));
+  const actions = el(
+    "div.actions",
+    button("Cancel", "Esc", () => box.close()),
+    button("Save", "↵", submit, "primary"),
+  );
   const box = dialog("editor", el("h2", title), input, outcome, actions);
   input.focus();
   input.setSelectionRange(input.value.length, input.value.length);

@@ -7,7 +7,9 @@ export function find(holder, draft, redraw) {
   const count = el("span.hint");
   const show = () => {
     draft.select(places.at(at % places.length) ?? null);
-    count.textContent = places.length ? `${(at % places.length) + 1} of ${places.length} · Tab for the next` : "not found";
+    count.textContent = places.length
+      ? `${(at % places.length) + 1} of ${places.length} · Tab for the next`
+      : "not found";
     redraw();
   };
   const input = el("input", { placeholder: "Type the value, then press Enter", ariaLabel: "Find" });

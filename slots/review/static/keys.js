@@ -24,7 +24,11 @@ export function bind(current) {
   bindings = current;
   const listed = bindings().filter((binding) => binding.does);
   const hint = ({ shown, keys, does }) =>
-    el("span", (shown ?? keys.slice(0, 1)).map((key) => el("kbd", key)), does);
+    el(
+      "span",
+      (shown ?? keys.slice(0, 1)).map((key) => el("kbd", key)),
+      does,
+    );
   fill(document.getElementById("keys"), listed.map(hint));
 }
 
@@ -49,7 +53,12 @@ document.addEventListener("click", (event) => {
 
 /** The usual keys for going down and up a list. */
 export function stepping(does, step, arrows = true) {
-  const [down, up] = arrows ? [["j", "ArrowDown"], ["k", "ArrowUp"]] : [["j"], ["k"]];
+  const [down, up] = arrows
+    ? [
+        ["j", "ArrowDown"],
+        ["k", "ArrowUp"],
+      ]
+    : [["j"], ["k"]];
   const run = ({ key }) => step(down.includes(key) ? 1 : -1);
   return { keys: [...down, ...up], shown: ["j", "k"], does, run, repeats: true };
 }

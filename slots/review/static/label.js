@@ -14,7 +14,7 @@ let root, parts;
 let draft = null;
 const unconfirmed = new Map(); // Drafts that the user has left for another document, by key.
 
-export async function open(element, { key, undone }) {
+export async function open(element, { key }) {
   root = element;
   parts = {
     title: el("div.title"),
@@ -25,7 +25,7 @@ export async function open(element, { key, undone }) {
     progress: el("div.progress"),
     why: el("section.card.why", { onclick: openRule }),
   };
-  if (key) await load(key, undone ? unconfirmed.get(key) : null);
+  if (key) present(await get(`documents/${key}`));
   else if (draft) await reload();
   else await advance();
   if (!state.targets.length) editSlots();
@@ -38,7 +38,12 @@ function layOut() {
     button("Skip", "s", () => act(skip)),
     button("Confirm", "↵", () => act(confirm), "primary"),
   );
-  const heading = el("div.title", el("h2", "Template"), button("Slots", "m", editSlots, "quiet"), el("span.hint", "F1"));
+  const heading = el(
+    "div.title",
+    el("h2", "Template"),
+    button("Slots", "m", editSlots, "quiet"),
+    el("span.hint", "F1"),
+  );
   fill(
     root,
     el("section.card.document", parts.title, parts.notice, parts.text, actions),
@@ -54,29 +59,24 @@ function present(source, earlier, renamed) {
     const advice = "Look over the rules, or export the labels and the model.";
     return fill(root, el("div.card.empty", el("h2", "No document is waiting"), el("p", advice)));
   }
+  const left = unconfirmed.get(source.key);
+  earlier ??= left?.touched && left.version === source.version ? left : null;
   if (earlier) draft.adopt(earlier, renamed);
+  unconfirmed.delete(source.key);
   if (!root.contains(parts.text)) layOut();
   if (another) parts.text.scrollTop = 0;
   draw();
 }
 
-async function load(key, earlier, renamed) {
-  const source = await get(`documents/${key}`);
-  const left = unconfirmed.get(key);
-  present(source, earlier ?? (left?.touched && left.version === source.version ? left : null), renamed);
-}
-
 /** Fetch the document again, keeping the user's marks and the version that they rest on. */
 async function reload(renamed) {
   const earlier = draft;
-  await load(earlier.key, earlier.touched ? earlier : null, renamed);
+  present(await get(`documents/${earlier.key}`), earlier.touched ? earlier : null, renamed);
   if (earlier.touched && !renamed?.size) draft.version = earlier.version;
 }
 
-async function advance() {
-  const source = await post("next", {});
-  const left = unconfirmed.get(source?.key);
-  present(source, left?.touched ? left : null);
+async function advance(passed = []) {
+  present(await post("next", { passed }));
 }
 
 function draw() {
@@ -87,13 +87,19 @@ function draw() {
 }
 
 function drawSide() {
-  const missing = draft.missing.length && `Not in the text, so dropped if you confirm: ${draft.missing.join(", ")}.`;
-  const newer = draft.revision < state.revision && !draft.answered && !draft.touched && state.targets.length;
+  const missing =
+    draft.missing.length &&
+    `Not in the text, so dropped if you confirm: ${draft.missing.join(", ")}.`;
+  const newer =
+    draft.revision < state.revision && !draft.answered && !draft.touched && state.targets.length;
   fill(parts.notice, missing || null);
   parts.title.querySelector("button")?.remove();
   if (newer) parts.title.append(button("Use the newer model", "n", () => act(reload), "quiet"));
   const focus = changing((mark) => draft.focus(mark));
-  fill(parts.slots, slotRows(draft, { label, focus, remove: changing((mark) => draft.remove(mark)) }));
+  fill(
+    parts.slots,
+    slotRows(draft, { label, focus, remove: changing((mark) => draft.remove(mark)) }),
+  );
   fill(parts.progress, progress());
   fill(parts.why, why(draft));
 }
@@ -102,10 +108,12 @@ export function update() {
   if (!draft || !root.contains(parts.text)) return;
   drawSide();
   // New suggestions arrive unasked only on a blank page, so that nothing is confirmed unseen.
-  const blank = (each) => !each.marks.length && !each.selection && !each.touched && !parts.finder.firstChild;
+  const blank = (each) =>
+    !each.marks.length && !each.selection && !each.touched && !parts.finder.firstChild;
   const waiting = draft;
   if (!blank(waiting) || waiting.revision >= state.revision) return;
-  const arrive = (source) => draft === waiting && blank(waiting) && getSelection().isCollapsed && present(source);
+  const arrive = (source) =>
+    draft === waiting && blank(waiting) && getSelection().isCollapsed && present(source);
   get(`documents/${waiting.key}`).then(arrive, () => {});
 }
 
@@ -152,11 +160,8 @@ async function showConflict(error) {
 
 const confirm = () => (draft.slots.length ? send(draft.answer()) : editSlots());
 
-const skip = () => (draft.answered ? passOver() : send({ spans: null, version: draft.version }));
-
-async function passOver() {
-  present(await post("next", { passed: [draft.key] }));
-}
+const skip = () =>
+  draft.answered ? advance([draft.key]) : send({ spans: null, version: draft.version });
 
 function editSlots() {
   nameSlots().then((renamed) => renamed && act(() => (draft ? reload(renamed) : advance())));
@@ -199,16 +204,29 @@ export function bindings() {
     if (slot) label(slot);
   };
   const onDraft = [
-    { keys: ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"], shown: ["←", "→"], does: "move, with ⇧ extend", run: move, repeats: true },
+    {
+      keys: ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"],
+      shown: ["←", "→"],
+      does: "move, with ⇧ extend",
+      run: move,
+      repeats: true,
+    },
     { keys: ["/"], does: "type to select", run: () => find(parts.finder, draft, draw) },
     { keys: SLOT_KEYS, shown: ["1", "2", "…"], does: "label", run: labelByKey },
-    stepping("next, previous fill", changing((step) => draft.stepToMark(step)), false),
+    stepping(
+      "next, previous fill",
+      changing((step) => draft.stepToMark(step)),
+      false,
+    ),
     { keys: ["x", "Delete", "Backspace"], does: "remove", run: changing(() => draft.remove()) },
     { keys: ["Escape"], run: changing(() => draft.select(null)) },
     { keys: ["Enter"], shown: ["↵"], does: "confirm", run: confirm },
     { keys: ["s"], does: "skip", run: skip },
     { keys: ["n"], run: () => reload() },
   ];
-  const guarded = onDraft.map((binding) => ({ ...binding, run: (event) => draft && binding.run(event) }));
+  const guarded = onDraft.map((binding) => ({
+    ...binding,
+    run: (event) => draft && binding.run(event),
+  }));
   return [...guarded, { keys: ["m"], run: editSlots }];
 }

@@ -34,7 +34,7 @@ async function takeBack() {
   const result = await undo();
   if (!result) return tell("There is nothing to undo.");
   await refresh();
-  await show(result.document ? "label" : current, { key: result.document, undone: true });
+  await show(result.document ? "label" : current, { key: result.document });
   tell(`Undid ${result.undone}.`);
 }
 
@@ -51,7 +51,8 @@ function drawViews() {
 }
 
 function drawStatus() {
-  const done = state.kind === "templates" ? `${state.labelled} labelled` : `${state.answered} answered`;
+  const done =
+    state.kind === "templates" ? `${state.labelled} labelled` : `${state.answered} answered`;
   const [kind, doing] = state.offline
     ? ["problem", "No server"]
     : state.learning

@@ -37,11 +37,17 @@ export function nameSlots() {
   }
 
   async function submit() {
-    const rows = inputs().map(({ was, value }) => [was, value.trim()]).filter(([, name]) => name);
+    const rows = inputs()
+      .map(({ was, value }) => [was, value.trim()])
+      .filter(([, name]) => name);
     const changed = rows.filter(([was, name]) => was && was !== name);
     try {
       if (!rows.length) throw new Error("Name at least one slot.");
-      await save("slots", { names: rows.map(([, name]) => name), renamed: Object.fromEntries(changed), version });
+      await save("slots", {
+        names: rows.map(([, name]) => name),
+        renamed: Object.fromEntries(changed),
+        version,
+      });
       await refresh();
       renamed = new Map(changed);
       box.close();
@@ -56,7 +62,11 @@ export function nameSlots() {
     el("p.hint", "Name a slot for each kind of value. Clear one to remove it."),
     list,
     problem,
-    el("div.actions", button("Cancel", "Esc", () => box.close()), button("Save", "↵", submit, "primary")),
+    el(
+      "div.actions",
+      button("Cancel", "Esc", () => box.close()),
+      button("Save", "↵", submit, "primary"),
+    ),
   );
   state.targets.forEach(addRow);
   addRow().focus();

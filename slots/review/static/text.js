@@ -14,7 +14,10 @@ export function drawText(root, draft) {
     const start = cuts[at];
     const covering = marks.filter((mark) => mark.start <= start && end <= mark.end);
     const mark = covering.at(-1);
-    const piece = el(mark ? `mark.${colourOf(draft.slots, mark.slot)}` : "span", text.slice(start, end));
+    const piece = el(
+      mark ? `mark.${colourOf(draft.slots, mark.slot)}` : "span",
+      text.slice(start, end),
+    );
     const ending = covering.filter((each) => each.end === end);
     if (ending.length) piece.dataset.slot = ending.map((each) => each.slot).join(" + ");
     piece.classList.toggle("suggested", Boolean(mark?.suggested));
@@ -28,7 +31,8 @@ export function drawText(root, draft) {
 
 function reveal(root, box) {
   const frame = root.getBoundingClientRect();
-  root.scrollTop += Math.min(0, box.top - frame.top - 40) + Math.max(0, box.bottom - frame.bottom + 40);
+  root.scrollTop +=
+    Math.min(0, box.top - frame.top - 40) + Math.max(0, box.bottom - frame.bottom + 40);
 }
 
 function boxOf(root, { start }) {

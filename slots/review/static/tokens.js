@@ -9,7 +9,10 @@ const TOKEN = new RegExp(`(?:${LETTER}\\p{M}*)+|\\p{Nd}+|[^\\s\\p{Cf}]\\p{M}*`, 
 export class Tokens {
   constructor(text) {
     this.text = text;
-    this.all = Array.from(text.matchAll(TOKEN), (m) => ({ start: m.index, end: m.index + m[0].length }));
+    this.all = Array.from(text.matchAll(TOKEN), (m) => ({
+      start: m.index,
+      end: m.index + m[0].length,
+    }));
   }
 
   /** Return the number of the first token that ends after an offset. */
@@ -32,18 +35,27 @@ export class Tokens {
   }
 
   span({ anchor, head }) {
-    return { start: this.all[Math.min(anchor, head)].start, end: this.all[Math.max(anchor, head)].end };
+    return {
+      start: this.all[Math.min(anchor, head)].start,
+      end: this.all[Math.max(anchor, head)].end,
+    };
   }
 
   /** Select each place that has the typed text, those that start a token first. */
   search(typed) {
-    const words = typed.trim().split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+    const words = typed
+      .trim()
+      .split(/\s+/)
+      .map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
     if (!words[0]) return [];
-    const places = Array.from(this.text.matchAll(new RegExp(words.join("\\s+"), "giu")), (match) => {
-      const place = { start: match.index, end: match.index + match[0].length };
-      const selection = this.touching(place);
-      return selection && { ...selection, inside: this.span(selection).start < place.start };
-    });
+    const places = Array.from(
+      this.text.matchAll(new RegExp(words.join("\\s+"), "giu")),
+      (match) => {
+        const place = { start: match.index, end: match.index + match[0].length };
+        const selection = this.touching(place);
+        return selection && { ...selection, inside: this.span(selection).start < place.start };
+      },
+    );
     return places.filter(Boolean).sort((a, b) => a.inside - b.inside);
   }
 }

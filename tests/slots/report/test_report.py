@@ -1,17 +1,16 @@
 import re
 
-import attrs
 import pytest
 
 from rapier import Rapier
-from rapier.results import Counts
+from rapier.results import Argument, Counts, Relation
 from rapier.rules import parse_model
 from slots.formats import Record
 from slots.report import RANKED, write_report
 from slots.report.components import in_context
 from slots.report.coverage import Survey
 from slots.report.curves import curve
-from slots.scoring.findings import count, run
+from slots.scoring.findings import Finding, count, run
 
 MODEL = parse_model(
     """rapier-rules 1
@@ -20,6 +19,7 @@ MODEL = parse_model(
       -5.0 <[]+> if filler has [kind!=capital]
       +0.5 <[word=boston]>
       90% [word=near] <[kind=capital]>
+      -6.0 <[]+> [kind=capital]
     """
 )
 RECORDS = [
@@ -46,15 +46,26 @@ def test_findings_are_judged_and_placed():
 
 def test_each_rule_is_measured_on_its_own():
     rows = Survey(MODEL, RECORDS)(MODEL["city"])
-    assert [(row.right, row.wrong, row.labels) for row in rows[::2]] == [(2, 1, 3), (1, 0, 3)]
+    assert [(row.right, row.wrong, row.labels) for row in rows[:3:2]] == [(2, 1, 3), (1, 0, 3)]
     assert [(e.parts[0].text, e.verdict) for e in rows[3].examples] == [("Dallas", "wrong")]
     assert [e.parts[0].text for e in rows[0].examples if e.verdict == "unlabelled"] == ["Paris"]
 
 
 def test_a_curve_has_a_point_for_each_confidence():
-    eager = attrs.evolve(MODEL["city"], settings={**MODEL["city"].settings, "threshold": 0.3})
-    points = curve(run(attrs.evolve(MODEL, targets=(eager,)), RECORDS))
-    assert points == [Counts(0, 1, 3), Counts(2, 1, 1), Counts(3, 1, 0)]
+    answers = [("right", 0.8), ("wrong", 0.9), ("right", 0.3), ("right", 0.8), ("missed", None)]
+    points = curve([Finding(RECORDS[0], "city", (), *answer) for answer in answers])
+    assert points == [Counts(0, 1, 4), Counts(2, 1, 2), Counts(3, 1, 1)]
+
+
+def test_rules_of_relations_are_measured_too():
+    model = parse_model(
+        "rapier-rules 1\nrelation Beat(a, b)\n <a: [kind=capital]> [] <b: [kind=capital]>"
+    )
+    gold = Relation("Beat", {"a": Argument("Rome"), "b": Argument("Oslo")})
+    records = [Record("a", "Rome beat Oslo, and Bern met Riga.", relations=(gold,))]
+    [row] = Survey(model, records)(model["Beat"])
+    assert (row.right, row.wrong, row.labels) == (1, 1, 1)
+    assert [part.text for part in row.examples[1].parts] == ["Bern", "Riga"]
 
 
 def test_context_is_cut_between_words_and_a_missing_value_is_named():
@@ -72,6 +83,12 @@ def test_the_report_stands_alone_and_shows_markup_as_text(tmp_path, model):
     write_report(tmp_path / "report.html", model, RECORDS[:3], found, ranked, "<em>jobs</em>")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert not re.search(r'<script|<em>|<link|src=|url\(|href="[^#]', page)
-    for part in ("67%", "<polyline", "<mark>Dallas</mark>", "<mark>Boston</mark>", "&lt;em&gt;"):
+    for part in (
+        "67%</span></td>",
+        "<polyline",
+        "<mark>Dallas</mark>",
+        "<mark>Boston</mark>",
+        "&lt;em&gt;",
+    ):
         assert part in page
     assert ("&lt;/script&gt;" in page) == ('id="rules"' in page) == bool(model)

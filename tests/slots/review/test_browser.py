@@ -12,7 +12,7 @@ from rapier.rules import parse_model
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="there is no chromium")
 
-MARKUP = "<img src=x onerror=\"document.title='broken'\"> <b>&amp;</b>"
+MARKUP = "<img src=x onerror=\"document.title='broken'\"> <b>&amp;"
 
 
 @pytest.fixture(scope="module")
@@ -124,3 +124,18 @@ def test_the_mouse_and_two_tabs(browser, folder):
         first.press("u")
         expect(first["#toast"]).to_contain_text("Not undone")
         assert first.problems == second.problems == []
+
+
+def test_questions_about_relations(browser, tmp_path):
+    (tmp_path / "game.txt").write_text("🏈 Dallas beat Miami. Denver met Boston.", encoding="utf-8")
+    rule = "80% <winner: [kind=capital]> [kind=lower] <loser: [kind=capital]>  # 4 right, 0 wrong"
+    (tmp_path / "games.rules").write_text(f"rapier-rules 1\nrelation Beat(winner, loser)\n{rule}")
+    with server(tmp_path, "game.txt", "--model", "games.rules") as address:
+        tab = Tab(browser, address)
+        for _ in range(2):
+            tab.press("y" if "beat" in tab[".question p"].inner_text() else "n")
+        expect(tab[".empty"]).to_contain_text("No question is left")
+        expect(tab[".choice"].last).to_contain_text("1 · 1")
+        tab.press("D")
+        assert tab[".text mark"].all_text_contents() == ["Dallas", "Miami"]
+        assert tab.problems == []

@@ -133,7 +133,7 @@ def test_exports(start, talks, tmp_path):
     (tmp_path / "labels.jsonl").write_text(review.export("labels.jsonl"), encoding="utf-8")
     first = read_labelled(tmp_path / "labels.jsonl")[0]
     assert (first.text, first.fields) == (talks[0].text, talks[0].fields)
-    assert [first.text[span.start : span.end] for span in first.spans] == ["Wean 5409", "Ada Byron"]
+    assert [first.text[span.start : span.end] for span in first.spans] == ["Ada Byron", "Wean 5409"]
     assert [target.name for target in parse_model(review.export("model.rules")).targets] == list(
         SLOTS
     )
