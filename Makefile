@@ -27,7 +27,7 @@ endef
 export SHOW
 
 test: .venv/.dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import rapier
 from rapier.errors import RapierError
-from rapier.estimator import Rapier
 from rapier.files import PathLike
 from rapier.rules import Model
 from slots.formats import Record
 
 if TYPE_CHECKING:
+    from rapier import Rapier
     from slots.openie import Extraction
     from slots.relations import RelationMapper
 
@@ -19,7 +20,7 @@ GivenTuples: TypeAlias = "Mapping[str, Sequence[Extraction]] | None"  # By text;
 
 def estimator_class(relations: bool) -> "type[Rapier] | type[RelationMapper]":
     if not relations:
-        return Rapier
+        return rapier.Rapier
     from slots.relations import RelationMapper
 
     return RelationMapper
@@ -34,7 +35,8 @@ def estimator_for(model: Model, min_confidence: float | None = None) -> AnyEstim
 def target_names(model: Model) -> tuple[str, ...]:
     """Name what a model outputs: its relations or, if it has none, its slots."""
     relations = model.has_relations
-    return tuple(target.name for target in model.targets if bool(target.arguments) == relations)
+    targets = (target for target in model.targets if target.settings.get("output") != "no")
+    return tuple(target.name for target in targets if bool(target.arguments) == relations)
 
 
 def given_tuples(path: PathLike | None, records: Sequence[Record], relations: bool) -> GivenTuples:
@@ -64,7 +66,7 @@ def fit_records(
     estimator: AnyEstimator, records: Sequence[Record], tuples: GivenTuples = None, **more: Any
 ) -> None:
     """Train on the labels that suit the estimator. `more` goes to its `fit`."""
-    texts, templates = [record.text for record in records], isinstance(estimator, Rapier)
+    texts, templates = [record.text for record in records], isinstance(estimator, rapier.Rapier)
     labels: list[Any] = [record.fields if templates else record.relations for record in records]
     estimator.fit(
         texts,

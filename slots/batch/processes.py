@@ -46,7 +46,9 @@ class _Process:
         context: Any = multiprocessing.get_context("fork" if _FORK else "spawn")
         self.pipe, theirs = context.Pipe()
         inherited = [each.pipe for each in (*earlier, self)] if _FORK else []
-        self._process = context.Process(target=_serve, args=(theirs, ready, task, inherited))
+        self._process = context.Process(
+            target=_serve, args=(theirs, ready, task, inherited), daemon=True
+        )
         self._process.start()
         theirs.close()
         self._sender, self._receiver = ThreadPoolExecutor(1), ThreadPoolExecutor(1)

@@ -27,8 +27,13 @@ def only(model: Model, slots: Sequence[str]) -> Model:
         raise RapierError(
             f"the model has no {unknown[0]!r}. Give --slots some of: {', '.join(names.values())}."
         )
-    dropped = {names[key] for key in names.keys() - map(name_key, slots)} if slots else set()
-    return attrs.evolve(model, targets=tuple(t for t in model.targets if t.name not in dropped))
+    if not (kept := {names[name_key(slot)] for slot in slots}):
+        return model
+    if model.has_relations:
+        from slots.relations import restricted
+
+        return restricted(model, kept)
+    return attrs.evolve(model, targets=tuple(t for t in model.targets if t.name in kept))
 
 
 def for_model(reading: ReadOptions, model: Model, labels: bool) -> ReadOptions:

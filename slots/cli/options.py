@@ -46,7 +46,7 @@ Seed = Annotated[
     int, typer.Option(metavar="N", min=0, help="The same seed and data give the same result.")
 ]
 Method = Annotated[
-    str, typer.Option(metavar="NAME", help="How to learn: weighted, classic or autoslog.")
+    str, typer.Option(metavar="NAME", help="How to learn: weighted, classic, autoslog or frames.")
 ]
 Features = Annotated[
     str | None,

@@ -49,7 +49,7 @@ def test_mistakes_name_their_rules():
 
 
 def test_without_a_model_it_cross_validates_and_reports(datasets):
-    options = ("--method", "classic", "--slots", "stime", "--folds", 2, "--report", "r.html")
+    options = ("--slots", "stime", "--folds", 2, "--report", "r.html")
     report = json.loads(rapier("evaluate", datasets / "seminars", "--json", *options).out)
     assert report["cross_validated"] and list(report["slots"]) == ["stime"]
     assert 0.4 < report["f1"] <= 1

@@ -117,7 +117,8 @@ def test_a_signal_leaves_the_old_output_and_no_scratch(number):
         process.stdin.write(write_lines(Path("in.jsonl"), postings(9000)).read_bytes())
         process.stdin.flush()
         process.send_signal(number)
-        assert process.wait(200) == 128 + number
+        process.stdin.close()  # As when Ctrl-C also ends the command that feeds it.
+        assert process.wait(60) == 128 + number
         assert b"Traceback" not in process.stderr.read()
     assert Path("out.jsonl").read_text() == "before"
     assert not list(Path().glob(".*"))
