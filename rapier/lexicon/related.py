@@ -73,4 +73,5 @@ def related_words(words: Iterable[str]) -> set[str]:
         above = [table.parents[table.first_parent[s] : table.first_parent[s + 1]] for s in senses]
         votes.update({*senses, *(parent for parents in above for parent in parents.tolist())})
     families = (_family(sense) for sense, count in votes.items() if count > 1)
-    return {word for family in families if len(family) <= _LARGEST_FAMILY for word in family}
+    small = (family for family in families if len(family) <= _LARGEST_FAMILY)
+    return {word for family in small for word in family if len(word) > 2}

@@ -18,6 +18,7 @@ SETTINGS: dict[str, type | tuple[str, ...]] = {
     "filled": range,
     "distance": range,
     "once": list,
+    "output": ("yes", "no"),
     "bias": float,
     "scale": float,
     "shift": float,

@@ -4,7 +4,7 @@ import functools
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,19 @@ def _compiled(pattern: str) -> Any:
     return re2.compile(
         re.sub(rf"\\?([{_VARIANTS}])", lambda m: "\\" + plain(m[1]), pattern), options
     )
+
+
+@functools.lru_cache(256)
+def _any_of(patterns: tuple[str, ...]) -> Callable[[str], Iterable[int] | None]:
+    """Return a test of which patterns a text has, in one pass if they fit in RE2's memory."""
+    together = re2.Set.SearchSet(_compiled(patterns[0]).options)
+    try:
+        for pattern in patterns:
+            together.Add(_compiled(pattern).pattern)
+        together.Compile()
+    except re2.error:
+        return lambda text: range(len(patterns))
+    return together.Match  # type: ignore[no-any-return]
 
 
 def check_recognizer(recognizer: Recognizer) -> None:
@@ -167,15 +180,16 @@ def _beneath(corpus: Corpus, senses: Sequence[str]) -> Ints:
     return np.flatnonzero(np.diff(offsets(hits)[first])[corpus.layers["senses"]])
 
 
-def _matched(corpus: Corpus, patterns: Sequence[str]) -> Ints:
+def _matched(corpus: Corpus, patterns: tuple[str, ...]) -> Ints:
     """Return the positions of the tokens that lie wholly in a match."""
     bases = offsets([len(text) for text in corpus.texts])
     places: list[tuple[int, int]] = []
     compiled = [(found, tuple(found.groupindex.values())) for found in map(_compiled, patterns)]
+    present = _any_of(patterns)
     for text, base in zip(corpus.texts, bases.tolist(), strict=False):
         if not text.isascii():
             text = text.translate(_PLAIN).encode(errors="replace").decode()
-        for pattern, named in compiled:
+        for pattern, named in map(compiled.__getitem__, present(text) or ()):
             places += [(base + a, base + b) for a, b in _places(pattern, named or (0,), text)]
     real = np.flatnonzero(corpus.real)
     shift = bases[corpus.documents[real]]

@@ -14,6 +14,7 @@ COMMANDS = {
     "explain": "slots.cli.explain:explain",
     "check": "slots.cli.check:check",
     "review": "slots.cli.review:review",
+    "ask": "slots.cli.ask:ask",
     "tuples": "slots.cli.tuples:tuples",
     "discover": "slots.cli.discover:discover",
 }

@@ -9,6 +9,7 @@ import numpy as np
 
 from rapier.arrays import Flags, Ints, ranges
 from rapier.errors import RapierError
+from rapier.matching import bits
 from rapier.rules import Element, Pattern, Rule, Target
 from rapier.rules.values import NEVER
 from slots.relations.scene import Scene, longest, uses_tuples
@@ -16,6 +17,8 @@ from slots.relations.scene import Scene, longest, uses_tuples
 DISTANCE = 60  # From one argument's last token to the next one's first, unless a relation sets it.
 MENTION_TOKENS = 30  # The longest argument that has no type.
 MOST_CANDIDATES = 20_000_000
+
+_MANY_ROWS = 20_000
 
 NO_SPANS: Ints = np.zeros((0, 2), np.int64)
 
@@ -68,7 +71,18 @@ class Candidates:
             return rows
         if tuples:
             return np.unique(rows[self.scene.tuples.matcher.counts(rule, edges) > 0])
+        if len(rows) > _MANY_ROWS:
+            rows, edges = self._with_heads(rule, rows, edges)
         return rows.repeat(self.scene.matcher.counts(rule, edges))
+
+    def _with_heads(self, rule: Rule, rows: Ints, edges: Ints) -> tuple[Ints, Ints]:
+        """Leave out the rows in which an argument's last token already fails the rule."""
+        for column in range(1, edges.shape[1], 2):
+            if (head := rule.patterns[column][-1]).least and head.constraints:
+                meets = bits.unpack(self.scene.matcher.plane(head), len(self.scene.corpus))
+                kept = np.flatnonzero(meets[edges[:, column] - 1])
+                rows, edges = rows[kept], edges[kept]
+        return rows, edges
 
 
 def filled(target: Target) -> range:
@@ -153,12 +167,11 @@ def _describing(target: Target, name: str, typed: bool) -> Iterator[Rule]:
 
     Beside a type, only a hand-written rule that spells out its words adds mentions.
     """
-    for rule in target.rules:
+    for rule in (rule for rule in target.rules if rule.by_hand or not typed):
         if name in rule.captures and rule.enabled and (rule.weight is None or rule.weight > 0):
             at = 2 * rule.captures.index(name)
             before, captured, after = map(_without_tuples, rule.patterns[at : at + 3])
-            spelt = all(map(_spells_words, captured))
-            if not typed or (rule.by_hand and spelt):
+            if not typed or all(map(_spells_words, captured)):
                 capped = (
                     e.repeated(e.least, max(e.least, min(e.most, MENTION_TOKENS))) for e in captured
                 )

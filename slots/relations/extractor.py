@@ -1,13 +1,15 @@
 """Running the relations of a model over texts."""
 
 import threading
+import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 import attrs
 import numpy as np
 
 from rapier.arrays import Ints
+from rapier.errors import RapierWarning
 from rapier.matching.extractor import DECIDING_RULES, Extractor, batches
 from rapier.results import Argument, Reason, Relation
 from rapier.rules import Model, Target, format_rule
@@ -48,11 +50,48 @@ def entities_in(corpus: Corpus, finder: Extractor) -> dict[str, Ints]:
 def arguments_at(
     corpus: Corpus, target: Target, places: Mapping[str, Place]
 ) -> dict[str, Argument]:
-    return {
-        name: Argument(corpus.text(*places[name]), *corpus.characters(*places[name]))
-        for name in target.arguments
-        if name in places
-    }
+    starts, ends, args = corpus.tokens.starts.item, corpus.tokens.ends.item, {}
+    for name in filter(places.__contains__, target.arguments):
+        start, stop = places[name]
+        text, first, last = (
+            corpus.texts[corpus.documents.item(start)],
+            starts(start),
+            ends(stop - 1),
+        )
+        args[name] = Argument(text[first:last], first, last)
+    return args
+
+
+def _awaited(target: Target) -> set[str]:
+    constraints = (c for element in target.elements() for c in element.constraints)
+    return {value for c in constraints if c.attribute == "found" for value in c.values}
+
+
+def _marks(target: Target) -> set[str]:
+    return {f"{target.name}.{role}" for role in target.arguments}
+
+
+def restricted(model: Model, names: Collection[str]) -> Model:
+    """Return a model that gives only these relations, and silently runs those that they need."""
+    kept: list[Target] = []
+    for target in reversed(model.targets):
+        if target.name in names or not target.arguments:
+            kept.append(target)
+        elif any(_marks(target) & _awaited(later) for later in kept):
+            kept.append(attrs.evolve(target, settings={**target.settings, "output": "no"}))
+    return attrs.evolve(model, targets=tuple(reversed(kept)))
+
+
+def _check_order(targets: Sequence[Target]) -> None:
+    marks: set[str] = set()
+    for target in targets:
+        if lacking := _awaited(target) - marks:
+            message = (
+                f"Rules of {target.name} ask for found={min(lacking)}, which no relation above it "
+                "gives. Restore that relation, with output=no if it is not wanted, or train again."
+            )
+            warnings.warn(message, RapierWarning, stacklevel=2)
+        marks |= _marks(target)
 
 
 class RelationExtractor:
@@ -64,9 +103,8 @@ class RelationExtractor:
         self._attributes = attrs.evolve(model, targets=tuple(self._targets)).attributes()
         slots = tuple(target for target in model.targets if not target.arguments)
         self._finder = Extractor(attrs.evolve(model, targets=slots)) if slots else None
-        elements = (element for target in self._targets for element in target.elements())
-        constraints = (c for element in elements for c in element.constraints)
-        self._awaited = {v for c in constraints if c.attribute == "found" for v in c.values}
+        _check_order(self._targets)
+        self._awaited = {value for target in self._targets for value in _awaited(target)}
         self._analyze = Analyzer(self._attributes, model.classes)
         self._lock = threading.Lock()
 
@@ -81,7 +119,8 @@ class RelationExtractor:
             scene = scene.marked("entity", entities_in(corpus, self._finder))
         for target in self._targets:
             judgement = judge(target, candidates_of(scene, target))
-            yield judgement
+            if target.settings.get("output") != "no":
+                yield judgement
             if roles := [r for r in target.arguments if f"{target.name}.{r}" in self._awaited]:
                 scene = scene.marked("found", marks_of(target.name, roles, judgement.records()))
 

@@ -1,13 +1,14 @@
 """Case frames, as CRYSTAL learns them: one rule fills several slots from one clause.
 
 Examples whose arguments have the same governors ("be bombed", "bombed by") are generalised
-together: their heads rise through WordNet for as long as that makes the rule more confident.
+together: their heads rise through WordNet for as long as that makes the rule better.
 """
 
 import functools
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -16,7 +17,8 @@ from rapier.arrays import Ints
 from rapier.learning.beam import beam_search
 from rapier.learning.lgg import generalize_elements, specific_element
 from rapier.results import Counts
-from rapier.rules import REST, Constraint, Element, Rule, Target
+from rapier.rules import ANY, REST, SOME, Constraint, Element, Pattern, Rule, Target
+from rapier.text import Corpus
 from slots.relations.candidates import Candidates
 from slots.relations.judging import judge
 from slots.relations.labels import nearest
@@ -26,111 +28,143 @@ from slots.relations.proposals import Order
 _WIDTH = 3
 _PARTNERS = 12
 _GOVERNORS = ("subject_of", "object_of")
-_CLAUSE_TOKENS = 20  # The most between two arguments.
-_GAP = Element((Constraint("ends", ("sentence",), True),), 0, _CLAUSE_TOKENS)
-_FEW_EVENTS = 100  # With more, one example is no longer enough for a rule.
+_NEAR, _FAR = 6, 20  # The most tokens between two arguments.
+_SAME_SENTENCE = Element((Constraint("ends", ("sentence",), True),))
+_EVENTS_PER_DOUBT = 100
 
 _Heads = tuple[Element, ...]
-_Frame = tuple[Order, tuple[tuple[Constraint, ...], ...]]  # Arguments, and the governor of each.
+
+
+class _Frame(NamedTuple):
+    """The arguments in order, the governor of each (or none), and the longest gap."""
+
+    order: Order
+    governors: tuple[tuple[Constraint, ...], ...]
+    gap: int
+
+    def rule(self, heads: _Heads | None = None) -> Rule:
+        patterns: list[Pattern] = []
+        for index, governor in enumerate(self.governors):
+            asked = governor + (heads[index].constraints if heads else ())
+            patterns.append((_SAME_SENTENCE.repeated(0, self.gap),) if index else ())
+            patterns.append((REST, Element(asked)) if asked else (SOME,))
+        return Rule((*patterns, ()), (), self.order)
 
 
 def learn(course: Course) -> tuple[list[Target], dict[str, Counts]]:
     return [_frames(course, name) for name in course.each(list(course.events))], {}
 
 
-def _rule(frame: _Frame, heads: _Heads | None = None) -> Rule:
-    order, governors = frame
-    patterns: list[tuple[Element, ...]] = []
-    for index, governor in enumerate(governors):
-        senses = heads[index].constraints if heads else ()
-        patterns += [(_GAP,) if index else (), (REST, Element(senses + governor))]
-    return Rule((*patterns, ()), (), order)
+def _head(corpus: Corpus, position: int) -> Element:
+    """Describe a head by its senses as a noun, its users' classes and its kind of entity."""
+    constraints = specific_element(corpus, position, ("class", "entity")).constraints
+    return Element(c for c in constraints if ".v." not in c.values[0])
 
 
-def _examples(lesson: Lesson, spans: Ints) -> dict[_Frame, list[_Heads]]:
-    """Group examples by frame. Each is described by the root and the senses of its heads."""
-    examples = Candidates(lesson.candidates.scene, lesson.target.arguments, spans)
+def _grouped(examples: Candidates) -> dict[_Frame, list[_Heads]]:
     corpus, groups = examples.scene.corpus, defaultdict(list)
     for places in map(examples.places, range(len(examples))):
         order = tuple(sorted(places, key=places.__getitem__))
         lasts = [places[name][1] - 1 for name in order]
-        heads = tuple(specific_element(corpus, at, ("root", "class", "entity")) for at in lasts)
-        governed = [
-            [(Constraint(a, (v,)),) for a, v in corpus.symbols_at(at) if a in _GOVERNORS]
+        heads = tuple(_head(corpus, at) for at in lasts)
+        widest = max((places[b][0] - places[a][1] for a, b in itertools.pairwise(order)), default=0)
+        options = (
+            [*((Constraint(a, (v,)),) for a, v in corpus.symbols_at(at) if a in _GOVERNORS), ()]
             for at in lasts
-        ]
-        for governors in itertools.islice(itertools.product(*([*g, ()] for g in governed)), 64):
-            # One argument may stand free, as "rebels" does in "rebels, who were blamed for".
+        )
+        for governors in itertools.islice(itertools.product(*options), 64):
+            # One argument may stand free, as "rebels" does in "rebels, in an attack on the town".
             if any(governors) and governors.count(()) <= 1:
-                groups[order, governors].append(heads)
+                for gap in (_FAR, _NEAR)[: 1 + (widest <= _NEAR)]:
+                    groups[_Frame(order, governors, gap)].append(heads)
     return groups
 
 
-def _with_larger(course: Course, lesson: Lesson) -> Lesson:
-    """Add the candidates of three arguments or more that have the frame of such an event."""
-    target, events = lesson.target, course.events[lesson.target.name]
-    whole = [places for event in events if len(places := nearest(event)) > 2]
-    spans = [[places.get(name, (-1, -1)) for name in target.arguments] for places in whole]
-    if not spans:
-        return lesson
-    rules = [_rule(frame) for frame in _examples(lesson, np.array(spans)) if all(frame[1])]
-    wider = attrs.evolve(target, rules=(*target.rules, *rules))
-    found = attrs.evolve(course, targets={target.name: wider}).lesson(target.name)
-    return attrs.evolve(found, target=target)
-
-
-def _generalised(lesson: Lesson, frame: _Frame, examples: Sequence[_Heads]) -> Iterator[Rule]:
-    """Cover a frame's examples, each time with the best rule that grows from one that is left."""
-    every = lesson.candidates
-    rows = every.matched(_rule(frame))
-    within = Candidates(every.scene, every.arguments, every.spans[rows])
-    right, wrong = lesson.right[rows], lesson.wrong[rows]
-    matched = functools.cache(lambda heads: within.matched(_rule(frame, heads)))
-
-    def cost(heads: _Heads) -> float:
-        found = matched(heads)
-        # Of rules that do equally well, the one without a word of its own reaches further.
-        words = sum(c.attribute == "root" for head in heads for c in head.constraints)
-        return 1e-6 * words - float(right[found].sum() / (len(found) + 1))
-
-    def expand(heads: _Heads, step: int) -> Iterator[_Heads]:
-        for other in examples[:_PARTNERS]:
-            choices = map(_lifted, heads, other)
-            yield from itertools.islice(itertools.product(*choices), 16)
-
-    covered = np.zeros(len(rows), np.bool_)
-    for seed in dict.fromkeys(examples):
-        if not covered[matched(seed)].all():
-            best = beam_search([seed], expand, cost, width=_WIDTH)[0]
-            covered[found := matched(best)] = True
-            yield with_tally(_rule(frame, best), int(right[found].sum()), int(wrong[found].sum()))
+def _lesson(course: Course, name: str) -> Lesson:
+    """Besides pairs, take the candidates that have the frame of an event with more arguments."""
+    target = course.targets[name]
+    target = attrs.evolve(target, settings={**target.settings, "distance": range(1, _FAR + 2)})
+    larger = [places for event in course.events[name] if len(places := nearest(event)) > 2]
+    spans = [[places.get(role, (-1, -1)) for role in target.arguments] for places in larger]
+    frames = _grouped(Candidates(course.scene, target.arguments, np.array(spans, np.int64)))
+    rules = [frame.rule() for frame in frames if all(frame.governors) and frame.gap == _FAR]
+    wider = attrs.evolve(target, rules=(*target.rules, *rules[: course.max_rules]))
+    return attrs.evolve(attrs.evolve(course, targets={name: wider}).lesson(name), target=target)
 
 
 @functools.lru_cache(1 << 12)
 def _lifted(head: Element, other: Element) -> list[Element]:
-    """Generalise two heads to their common class, and to none; never to a list of words."""
-    both = generalize_elements(head, other)[0].constraints
-    classes = [c for c in both if c.attribute != "root"]
-    return list(dict.fromkeys([Element(classes), Element()]))
+    """Generalise two heads to their nearest common class, and to no class."""
+    return list(dict.fromkeys([generalize_elements(head, other)[0], ANY]))
+
+
+def _generalised(
+    lesson: Lesson, frame: _Frame, examples: Sequence[_Heads], doubt: float
+) -> Iterator[Rule]:
+    """Cover a frame's examples, each time with the best rule that grows from one that is left."""
+    every = lesson.candidates
+    rows = every.matched(frame.rule())
+    within = Candidates(every.scene, every.arguments, every.spans[rows])
+    right, wrong = lesson.right[rows], lesson.wrong[rows]
+
+    @functools.cache
+    def matched(heads: _Heads) -> Ints:
+        return within.matched(frame.rule(heads))
+
+    def cost(heads: _Heads) -> float:
+        correct = int(right[matched(heads)].sum())
+        return -correct / (correct + int(wrong[matched(heads)].sum()) + doubt)
+
+    def expand(heads: _Heads, step: int) -> Iterator[_Heads]:
+        for other in seeds[:_PARTNERS]:
+            yield from itertools.islice(itertools.product(*map(_lifted, heads, other)), 16)
+
+    # One example cannot say how far its heads should rise, so its governors must do alone.
+    seeds = list(dict.fromkeys(examples)) if len(examples) > 1 else [(ANY,) * len(frame.order)]
+    covered = ~right
+    for seed in seeds:
+        if not covered[matched(seed)].all():
+            best = beam_search([seed], expand, cost, width=_WIDTH)[0]
+            covered[found := matched(best)] = True
+            yield with_tally(frame.rule(best), int(right[found].sum()), int(wrong[found].sum()))
+
+
+def _needed(lesson: Lesson, frames: Mapping[Rule, _Frame], doubt: float) -> Iterator[Rule]:
+    """Yield the best rules first, if they find something new or are a whole frame's best."""
+
+    def rank(rule: Rule) -> tuple[float, bool]:
+        return -tally(rule)[0] / (sum(tally(rule)) + doubt), not all(frames[rule].governors)
+
+    covered, used = ~lesson.right, set()
+    for rule in sorted(frames, key=rank):
+        rows, frame = lesson.candidates.matched(rule), frames[rule]
+        if (all(frame.governors) and frame[:2] not in used) or not covered[rows].all():
+            covered[rows] = True
+            used.add(frame[:2])
+            yield rule
 
 
 def _frames(course: Course, name: str) -> Target:
-    lesson = _with_larger(course, course.lesson(name))
-    target, least = lesson.target, 1 if len(course.events[name]) < _FEW_EVENTS else 2
-    rules: dict[Rule, None] = {}
-    for frame, examples in _examples(lesson, lesson.candidates.spans[lesson.right]).items():
-        if len(examples) >= (least if all(frame[1]) else 2):
-            found = _generalised(lesson, frame, examples)
-            rules |= {rule: None for rule in found if tally(rule)[0] >= least}
-    ranked = sorted(rules, key=lambda rule: -rule.confidence)[: course.max_rules]
-    target = attrs.evolve(target, rules=(*target.rules, *ranked))
+    lesson = _lesson(course, name)
+    # The more examples there are, the more rules look good by chance, so the more support it takes.
+    doubt = 1 + len(course.events[name]) / _EVENTS_PER_DOUBT
+    least = 1 if doubt < 2 else 2
+    seeds = attrs.evolve(lesson.candidates, spans=lesson.candidates.spans[lesson.right])
+    frames: dict[Rule, _Frame] = {}
+    for frame, examples in _grouped(seeds).items():
+        if len(examples) >= (least if all(frame.governors) else least + 1):
+            rules = _generalised(lesson, frame, examples, doubt)
+            frames |= {rule: frame for rule in rules if tally(rule)[0] >= least}
+    kept = itertools.islice(_needed(lesson, frames, doubt), course.max_rules)
+    ranked = sorted(kept, key=lambda rule: -rule.confidence)
+    target = attrs.evolve(lesson.target, rules=(*lesson.target.rules, *ranked))
     confidences = judge(target, lesson.candidates).confidences
 
     def f1(threshold: float) -> float:
-        right, wrong = (
-            int((f & (confidences >= threshold)).sum()) for f in (lesson.right, lesson.wrong)
-        )
+        taken = confidences >= threshold
+        right, wrong = int(lesson.right[taken].sum()), int(lesson.wrong[taken].sum())
         return Counts(right, wrong, max(0, lesson.wanted - right)).f1
 
-    threshold = max((0.1, 0.2, 0.3, 0.4, 0.5), key=f1)
+    # F1 is highest at a threshold of half its value, and is lower on new texts than on these.
+    threshold = round(max(map(f1, (0.1, 0.2, 0.3, 0.4, 0.5))) * 0.4, 2)
     return attrs.evolve(target, settings={**target.settings, "threshold": threshold})

@@ -58,14 +58,16 @@ class Judgement:
     matches: list[Ints]
     points: Floats
     confidences: Floats
+    _records: dict[float, list[Record]] = attrs.field(factory=dict, init=False)
 
     def records(self, least: float | None = None) -> list[Record]:
         """Return the events that are confident enough, the surest first."""
         least = threshold_of(self.target) if least is None else least
-        once = self.target.settings.get("once", ())
-        found = assemble(self.candidates, self.confidences, least, once)
-        sizes = filled(self.target)
-        return [record for record in found if len(record.places) in sizes]
+        if least not in self._records:
+            once, sizes = self.target.settings.get("once", ()), filled(self.target)
+            found = assemble(self.candidates, self.confidences, least, once)
+            self._records[least] = [record for record in found if len(record.places) in sizes]
+        return self._records[least]
 
     def rules_of(self, rows: Sequence[int]) -> Ints:
         """Say how often each rule (a column) counts for each of some distinct rows."""
@@ -107,8 +109,10 @@ def assemble(
     rows = rows[np.lexsort((-np.diff(spans).sum((1, 2)), -confidences[rows]))]
     records: list[Record] = []
     holders: dict[tuple[str, int], list[Record]] = defaultdict(list)
-    for row in rows.tolist():
-        places = candidates.places(row)
+    for row, edges in zip(rows.tolist(), candidates.spans[rows].tolist(), strict=True):
+        places = {
+            n: (a, b) for n, (a, b) in zip(candidates.arguments, edges, strict=True) if a >= 0
+        }
         tokens = [(name, at) for name, place in places.items() for at in range(*place)]
         near = (record for token in tokens for record in holders.get(token, ()))
         home = next((record for record in near if _agree(record.places, places)), None)

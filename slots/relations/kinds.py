@@ -19,6 +19,7 @@ PHRASE = item("chunk", "modifier", "head")  # A noun phrase without its determin
 _NAME = r"\p{Lu}[\pL\pM]*(?:[-'&.]\p{Lu}[\pL\pM]*)*"
 _TOP_SENSES = {"entity.n.01", "physical_entity.n.01", "abstraction.n.06", "object.n.01"}
 _TOP_SENSES |= {"whole.n.02", "living_thing.n.01", "organism.n.01", "causal_agent.n.01"}
+_LONG_LIST = 50
 _LEAST_CHECKED = 30  # Fewer heads say too little of which senses an argument never has.
 
 Slot = tuple[str, str]  # A relation and one of its arguments.
@@ -97,12 +98,12 @@ class Typist:
         return item("class", *names)
 
     def _are_phrases(self, places: Sequence[Place], texts: Sequence[str]) -> bool:
-        """Most are whole noun phrases, and too varied for a list of key words."""
+        """Many are whole noun phrases, and they are too varied for a list of key words."""
         starts = {stop: start for start, stop in self._scene.runs(PHRASE).tolist()}
         whole = sum(starts.get(stop, -1) >= start for start, stop in places)
         uses = Counter(re.sub(r"\d", "9", as_keyword(text)) for text in texts)
         novel = sum(count == 1 for count in uses.values())
-        return 2 * whole >= len(places) and 5 * novel >= len(places)
+        return 3 * whole >= len(places) and (5 * novel >= len(places) or novel > _LONG_LIST)
 
     def check(self, role: str, places: Sequence[Place]) -> list[Rule]:
         """Return a rule against common nouns outside the broad senses that the examples have."""

@@ -113,9 +113,10 @@ def lesson_of(scene: Scene, target: Target, events: Sequence[Event]) -> Lesson:
     candidates = candidates_of(scene, target)
     right, wrong = np.zeros(len(candidates), np.bool_), np.ones(len(candidates), np.bool_)
     singles = "filled" in target.settings and target.settings["filled"][0] == 1
+    firsts = candidates.documents.searchsorted(np.arange(len(scene.corpus.texts) + 1))
     wanted = 0
     for event in events:
-        low, high = candidates.documents.searchsorted([event.document, event.document + 1])
+        low, high = firsts[event.document : event.document + 2]
         spans = candidates.spans[low:high]
         present = spans[:, :, 0] >= 0
         places = [event.places.get(name) for name in target.arguments]

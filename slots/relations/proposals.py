@@ -136,7 +136,7 @@ class Proposer:
                 ("between", gap, _NEIGHBOUR),
                 ("not between", gap, _BROAD),
             ]
-        else:
+        elif self._classes:
             regions.append(("document", document[:_OPENING], _BROAD))
         for form, positions, detail in regions:
             yield from ((order, form, s) for at in positions for s in self._symbols(at)[detail])

@@ -105,4 +105,6 @@ def train(
             message = f"No rule was learned for {target.name}. Label more texts that state it."
             warnings.warn(message, RapierWarning, stacklevel=3)
     model = Model(tuple(learned), every, fingerprints(_ATTRIBUTES))
-    return attrs.evolve(model, targets=(*_finders(data, model, options), *learned)), scores
+    finders = _finders(data, model, options)
+    # Scores from the labelled entities would promise more than those that are found can keep.
+    return attrs.evolve(model, targets=(*finders, *learned)), {} if finders else scores

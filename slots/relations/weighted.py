@@ -1,5 +1,6 @@
 """The default learner: a candidate's points are the sum of the weights of many small rules."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 import attrs
@@ -15,9 +16,7 @@ from slots.relations.lessons import Course, Lesson, single_use, with_tally
 from slots.relations.proposals import Proposer, bare, conditional, joined
 from slots.relations.solver import Problem
 
-import os
 
-P = lambda k, d: type(d)(os.environ.get(k, d))
 # The bias is fixed, and low, so that what all the examples share earns points. A candidate
 # without it is then doubted even if training had no such candidate.
 BIAS = -6.0
@@ -25,7 +24,8 @@ BIAS = -6.0
 _FOLDS = 3
 _LASSO = 0.15
 _MOST_CANDIDATES = 15_000
-_FROM_RIGHT, _FROM_WRONG, _PROPOSING_ROWS = 2_500, 400, 1_500
+_FROM_RIGHT, _FROM_WRONG, _PROPOSING_ROWS = 2_500, 400, 1_000
+_ROUGH_RULES = 80
 _MOST_JOINED = 2_000
 _RARE = 0.1  # Of the right candidates, for a class to count against a document.
 # How freely a rule's weight may grow, by what it asks for.
@@ -35,12 +35,7 @@ _LEXICAL = ("word", "subject_of", "object_of")
 
 def learn(course: Course) -> tuple[list[Target], dict[str, Counts]]:
     """Learn the relations from the easiest on, each seeing what the earlier ones find."""
-    scene, names = course.scene, list(course.events)
-    if len(names) > 1:
-        first = {n: _fit(course, course.lesson(n), final=False)[1] for n in course.each(names)}
-        names.sort(key=lambda name: -first[name].f1)
-    if P("ORDER", ""):
-        names = P("ORDER", "").split()
+    scene, names = course.scene, _in_order(course)
     targets, scores = [], {}
     for name in course.each(names):
         lesson = course.lesson(name, scene)
@@ -52,13 +47,39 @@ def learn(course: Course) -> tuple[list[Target], dict[str, Counts]]:
     return targets, scores
 
 
+def _in_order(course: Course) -> list[str]:
+    """Put the easiest first, but those on the most widely shared argument before the others.
+
+    Who won a game, and by what score, together say which team has which score.
+    """
+    names = list(course.events)
+    if len(names) == 1:
+        return names
+    scores = {
+        name: _fit(course, course.lesson(name), final=False)[1] for name in course.each(names)
+    }
+    uses = Counter(role for target in course.targets.values() for role in target.arguments)
+    shared = {name: max(map(uses.__getitem__, course.targets[name].arguments)) for name in names}
+    return sorted(names, key=lambda name: (-shared[name], -scores[name].f1))
+
+
 def _fit(course: Course, lesson: Lesson, final: bool) -> tuple[Target, Counts]:
     """Return a relation with its rules if `final`, and its cross-validated counts."""
-    target, rng = lesson.target, np.random.default_rng(course.seed)
     if not lesson.right.any():
-        return target, Counts(missed=lesson.wanted)
+        return lesson.target, Counts(missed=lesson.wanted)
+    interest = np.ones(len(lesson.right))
+    if final and len(interest) > 4 * _MOST_CANDIDATES:
+        # Few wrong candidates of a random sample are hard, so a first fit looks for those.
+        rough = _weigh(attrs.evolve(course, max_rules=_ROUGH_RULES), lesson, interest, True)[0]
+        found = np.sqrt(judge(rough, lesson.candidates).confidences)
+        interest = found + found.mean() / 4 + 1e-9
+    return _weigh(course, lesson, interest, final)
+
+
+def _weigh(course: Course, lesson: Lesson, interest: Floats, final: bool) -> tuple[Target, Counts]:
+    target, rng = lesson.target, np.random.default_rng(course.seed)
     once = single_use(target.arguments, course.events[target.name])
-    lesson, rivals, shares = _sampled(lesson, rivals_of(lesson.candidates, once), rng)
+    lesson, rivals, shares = _sampled(lesson, rivals_of(lesson.candidates, once), interest, rng)
     rules, columns, freedoms = _proposals(course, lesson, rng)
     doubts = list(_doubts(lesson, course.given_classes))
     points = np.full(len(rivals), BIAS)
@@ -83,18 +104,21 @@ def _fit(course: Course, lesson: Lesson, final: bool) -> tuple[Target, Counts]:
     return attrs.evolve(target, rules=(*target.rules, *tallied), settings=settings), counts
 
 
-def _sampled(lesson: Lesson, rivals: Ints, rng: np.random.Generator) -> tuple[Lesson, Ints, Floats]:
-    """Keep the groups of rivals that have a right candidate, and a sample of the others."""
-    needed = np.bincount(rivals, lesson.right) > 0
-    rate = min(1, _MOST_CANDIDATES / len(rivals))
-    kept = (needed | (rng.random(len(needed)) < rate))[rivals] & (lesson.right | lesson.wrong)
+def _sampled(
+    lesson: Lesson, rivals: Ints, interest: Floats, rng: np.random.Generator
+) -> tuple[Lesson, Ints, Floats]:
+    """Keep the groups of rivals that have a right candidate, and draw others by their interest."""
+    rates = np.bincount(rivals, interest) / np.bincount(rivals)
+    rates = np.minimum(1, rates * _MOST_CANDIDATES / interest.sum())
+    rates[rivals[lesson.right]] = 1
+    kept = (rng.random(len(rates)) < rates)[rivals] & (lesson.right | lesson.wrong)
     groups, rivals = np.unique(rivals[kept], return_inverse=True)
     old = lesson.candidates
     candidates = Candidates(old.scene, old.arguments, old.spans[kept])
     sample = Lesson(
         lesson.target, candidates, lesson.right[kept], lesson.wrong[kept], lesson.wanted
     )
-    return sample, rivals, np.where(needed[groups], 1, 1 / rate)
+    return sample, rivals, 1 / rates[groups]
 
 
 def _proposals(
@@ -190,10 +214,12 @@ def _cross_validate(problem: Problem, lesson: Lesson, once: Sequence[str]) -> tu
         spurious = round(problem.shares[problem.rivals[taken]] @ lesson.wrong[taken])
         return Counts(right, spurious, max(0, lesson.wanted - right))
 
-    # For true probabilities, F1 is highest at a threshold of half its value. A few examples
-    # say little of that value, so they are joined by some that would all be found.
-    best = max((counts(at / 20) + Counts(10) for at in range(1, 20)), key=lambda found: found.f1)
-    threshold = round(max(0.05, best.f1 / 2), 2)
+    # For true probabilities, F1 is highest at a threshold near half its value. That is trusted
+    # over the best threshold seen until there are many examples.
+    tried = {at / 40: counts(at / 40) for at in range(1, 33)}
+    best = max(tried, key=lambda at: tried[at].f1)
+    expected = 0.45 * (tried[best] + Counts(right=10)).f1
+    threshold = round(float(np.average([best, expected], weights=[lesson.right.sum(), 300])), 2)
     return threshold, counts(threshold)
 
 
