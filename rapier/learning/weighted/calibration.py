@@ -19,10 +19,9 @@ CUT = 0.5
 
 def calibrate(found: Any, gold: Gold, words: Ints) -> tuple[dict[str, Any], Counts]:
     """Return a slot's settings and its counts, from candidates scored without their own labels."""
-    documents = gold.bounds.searchsorted(gold.spans[:, 0], "right") - 1
     right = {
         (d, value_of(words, *span))
-        for d, span in zip(documents.tolist(), gold.spans.tolist(), strict=True)
+        for d, span in zip(gold.documents.tolist(), gold.spans.tolist(), strict=True)
     }
     sizes = np.bincount([document for document, _ in right], minlength=len(gold.complete))
 

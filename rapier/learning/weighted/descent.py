@@ -16,16 +16,20 @@ from rapier.learning.weighted.proposals import BIAS, Sites
 from rapier.matching.choice import compete, log_add
 from rapier.matching.points import CANDIDATE, FLOOR
 
+EXAMPLE = -2  # The `sure` of a candidate that is an example; the others have -1.
+
+_MARGIN, _SOFTMAX = 3.0, 0.3
 _MOST_CANDIDATES = 2_000_000  # In one document. Only an untrained model has so many.
 _NEGLIGIBLE = 1e-4  # Between full passes, positions with no likelier span are skipped.
 _STEP = 0.01  # Smaller gradients are saved up until they reach this.
 
 
 class Gold(NamedTuple):
-    """A slot's `Examples`, of which document `d` has `first[d]:first[d + 1]`."""
+    """A slot's `Examples`, each with its document; document `d` has `first[d]:first[d + 1]`."""
 
     bounds: Ints
     first: Ints
+    documents: Ints
     spans: Ints
     values: Ints
     marked: Flags
@@ -50,14 +54,11 @@ def descend(
     fit: Fit,
     longest: int,
     live: Bytes,
-    full: Flags,
-    margin: float,
-    softmax: float,
 ) -> Floats:
     """Make a pass over each row of documents, and return the mean weights of the later half.
 
-    `live` has a bit for each site of each position that is worth scoring. A `full` pass scores
-    them all, and sets it anew.
+    `live` has a bit for each site of each position that is worth scoring. Passes 1, 2, 4, 8, ...
+    score them all, and set it anew.
     """
     found, rows, edges = _scratch(gold, longest)
     chances, gradient = np.empty(len(found)), np.empty(len(found))
@@ -65,20 +66,21 @@ def descend(
     steps, mean = np.zeros_like(fit.weights), np.zeros_like(fit.weights)
     touched, listed = np.empty(len(steps) + 1, np.uint32), np.zeros(len(steps), np.uint8)
     for epoch in range(len(orders)):
+        full = epoch & (epoch + 1) == 0
         for document in orders[epoch]:
             top, bottom = gold.bounds[document], gold.bounds[document + 1] - 1
-            if full[epoch]:
+            if full:
                 live[top:bottom] = 7
             size = _spans(sites, gold, document, fit.weights, longest, live, edges, found, rows)
             low, high = gold.first[document], gold.first[document + 1]
             for example in range(low, high):
-                found[rows[example]].points -= margin * gold.marked[example]
+                found[rows[example]].points -= _MARGIN * gold.marked[example]
             compete(found, 0, size, chances, sums)
             for row in range(size):
                 gradient[row] = chances[row]
             _reward(gold, low, high, rows, chances, gradient)
-            _add_softmax(found, size, rows[low:high], softmax, chances, gradient)
-            if full[epoch]:
+            _add_softmax(found, size, rows[low:high], chances, gradient)
+            if full:
                 _mark_live(found, size, chances, live[top:bottom])
             count = _spread(
                 sites, top, bottom, found, size, gradient, edges, steps, touched, listed
@@ -145,7 +147,7 @@ def _spans(
 ) -> int:
     """List a document's candidates, counted from its top, and note each example's row.
 
-    Examples are listed whatever their points, and have `sure` -2 where the others have -1.
+    Examples are listed whatever their points.
     """
     top, positions = gold.bounds[document], gold.bounds[-1]
     tokens = gold.bounds[document + 1] - 1 - top
@@ -179,7 +181,7 @@ def _spans(
                 span.slot, span.start, span.stop, span.sure = 0, at, stop, -1
                 span.points = points if n <= longest else -1e4
                 if wanted[n] >= 0:
-                    rows[wanted[n]], wanted[n], span.sure = size, -1, -2
+                    rows[wanted[n]], wanted[n], span.sure = size, -1, EXAMPLE
                 size += 1
             elif points < -5e3 and not live[np.uint64(top - 1) + stop] & 4:
                 break
@@ -208,9 +210,7 @@ def _reward(gold: Gold, low: int, high: int, rows: Ints, chances: Floats, gradie
 
 
 @kernel
-def _add_softmax(
-    found: Any, size: int, rows: Ints, share: float, chances: Floats, gradient: Floats
-) -> None:
+def _add_softmax(found: Any, size: int, rows: Ints, chances: Floats, gradient: Floats) -> None:
     """Ask that a document's best span be an example, if it has any."""
     every = right = -np.inf
     for row in rows:
@@ -220,10 +220,10 @@ def _add_softmax(
     for row in range(size if len(rows) else 0):
         if found[row].points > every - 14:
             chance = math.exp(found[row].points - every)
-            gradient[row] += share * chance
+            gradient[row] += _SOFTMAX * chance
             chances[row] = max(chances[row], chance)
     for row in rows:
-        gradient[row] -= share * math.exp(found[row].points - right)
+        gradient[row] -= _SOFTMAX * math.exp(found[row].points - right)
 
 
 @kernel
@@ -232,7 +232,7 @@ def _mark_live(found: Any, size: int, chances: Floats, live: Bytes) -> None:
     covered = 0
     for row in range(size):
         span = found[row]
-        if chances[row] > _NEGLIGIBLE or span.sure == -2:
+        if chances[row] > _NEGLIGIBLE or span.sure == EXAMPLE:
             live[span.start] |= 1
             live[span.stop - 1] |= 2
             for at in range(max(covered, span.start), span.stop):

@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import attrs
 import numpy as np
@@ -9,10 +10,12 @@ import numpy as np
 from rapier.learning.task import Learned, Options, TrainingSet
 from rapier.learning.weighted.calibration import calibrate
 from rapier.learning.weighted.descent import Gold, score
+from rapier.learning.weighted.growing import grow_rules
 from rapier.learning.weighted.proposals import BIAS, Proposals
-from rapier.learning.weighted.scorecard import Scorecard, Settings, fit_scorecard
+from rapier.learning.weighted.scorecard import Settings, fit_scorecard
+from rapier.learning.weighted.writing import rules_of
 from rapier.results import Counts
-from rapier.rules import Rule, Target
+from rapier.rules import Target
 
 _FOLDS = 3
 _MOST_THREADS = 4
@@ -43,7 +46,8 @@ def learn(data: TrainingSet, options: Options, settings: Settings | None = None)
 def gold_of(data: TrainingSet, slot: str) -> Gold:
     examples, bounds = data.examples[slot], data.corpus.tokens.bounds
     first = examples.spans[:, 0].searchsorted(bounds)
-    return Gold(bounds, first, examples.spans, examples.values, examples.marked, examples.complete)
+    documents = data.corpus.documents[examples.spans[:, 0]]
+    return Gold(bounds, first, documents, *attrs.astuple(examples, recurse=False))
 
 
 def _learn_slot(
@@ -56,10 +60,14 @@ def _learn_slot(
     chosen, counts = calibrate(found, gold, proposals.columns.of("word")[0])
     card = fit_scorecard(proposals, gold, np.arange(len(gold.complete)), settings, seed)
     chosen |= {"length": range(1, card.longest + 1), "bias": round(float(card.weights[BIAS]), 2)}
-    return Target(slot, _rules(proposals, card), chosen), counts
+    rules = rules_of(data, proposals, card)
+    if settings.grow:
+        rules += grow_rules(data, gold, found, settings.max_rules - len(rules))
+    rules.sort(key=lambda rule: -(rule.weight or 0))
+    return Target(slot, tuple(rules), chosen), counts
 
 
-def cross_validate(proposals: Proposals, gold: Gold, settings: Settings, seed: int):
+def cross_validate(proposals: Proposals, gold: Gold, settings: Settings, seed: int) -> Any:
     """Score each document by a scorecard that was fitted without it."""
     # Dealing the documents out by their number of examples gives each fold its share.
     order = np.argsort(np.diff(gold.first), kind="stable")
@@ -71,12 +79,3 @@ def cross_validate(proposals: Proposals, gold: Gold, settings: Settings, seed: i
         parts.append(score(card.sites, gold, held, card.weights, card.longest))
     found = np.concatenate(parts)
     return found[np.argsort(found["start"], kind="stable")]
-
-
-def _rules(proposals: Proposals, card: Scorecard) -> tuple[Rule, ...]:
-    members: dict[int, list[int]] = {}
-    for proposal in np.flatnonzero(card.numbers > BIAS).tolist():
-        members.setdefault(int(card.numbers[proposal]), []).append(proposal)
-    weights = card.weights.astype(np.float64).round(2).tolist()
-    order = sorted((number for number in members if weights[number]), key=lambda n: -weights[n])
-    return tuple(attrs.evolve(proposals.rule(members[n]), weight=weights[n]) for n in order)

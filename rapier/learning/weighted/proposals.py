@@ -63,12 +63,15 @@ class Proposals:
     def kind(self, number: int) -> Family | Rule:
         return self._kinds[self._kind_of[number]]
 
+    def place(self, number: int) -> int:
+        return int(self._places[number])
+
     def rule(self, numbers: Sequence[int]) -> Rule:
         """Return the least general generalisation of some rules of one group."""
         kind, columns = self.kind(numbers[0]), self.columns
         if isinstance(kind, Rule):
             return kind
-        place = self._places[numbers[0]]
+        place = self.place(numbers[0])
         shared = [[columns.of(name)[0, place + offset]] for offset, name in kind.terms[:-1]]
         codes = [*shared, self._values[numbers].tolist()]
         return kind.rule([[columns.value(code) for code in term] for term in codes])

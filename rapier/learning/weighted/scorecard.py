@@ -1,4 +1,4 @@
-"""Fitting one slot's scorecard on some of the documents: weigh all proposals, merge, weigh again."""
+"""Fitting one slot's scorecard on some documents: weigh every proposal, then merge and refit."""
 
 import math
 
@@ -11,30 +11,21 @@ from rapier.learning.weighted.merging import merge
 from rapier.learning.weighted.proposals import BIAS, NOTHING, Proposals, Sites
 from rapier.limits import SPAN_TOKENS
 
+MAX_RULES = 300
+
+_RATE, _LASSO, _RIDGE = 0.08, 0.1, 0.3
+_PASSES, _STEPS = 10, 320  # With few documents there are more passes, to make this many steps.
+_PRICE = 0.015  # What a rule must be worth, in loss.
+_REFIT_SHARE, _REFIT_RATE, _REFIT_LASSO, _REFIT_RIDGE = 0.4, 3.0, 0.11, 0.75
+
 
 @attrs.frozen
 class Settings:
-    """The weighted learner's constants, the same for every corpus."""
+    """`widest` is the most values in a merged disjunction; at 1, with no `grow`, there is no LGG."""
 
-    max_rules: int = 300
-    widest: int = 16  # The most values that merging puts in one disjunction.
-    price: float = 0.003  # What a rule must be worth, in loss.
+    max_rules: int = MAX_RULES
+    widest: int = 32
     grow: bool = True
-    rate: float = 0.08
-    lasso: float = 0.02
-    ridge: float = 0.3
-    margin: float = 3.0
-    softmax: float = 0.3
-    passes: int = 10
-    updates: int = 500  # With few documents, there are more passes, to make this many steps.
-    refit: float = 0.6
-    refit_rate: float = 1.0
-    refit_squares: float = 1.0
-    stake: float = 0.1
-    stake_power: float = 1.0
-    each: float = 0.35
-    rounds: tuple[int, ...] = (1,)
-    tie: float = 1.0
 
 
 @attrs.frozen(eq=False)
@@ -50,56 +41,79 @@ class Scorecard:
 def fit_scorecard(
     proposals: Proposals, gold: Gold, documents: Ints, settings: Settings, seed: int
 ) -> Scorecard:
-    examples = np.isin(gold.bounds.searchsorted(gold.spans[:, 0], "right") - 1, documents)
-    lengths = np.diff(gold.spans[examples]).ravel() if examples.any() else np.ones(1, np.int64)
-    longest = min(SPAN_TOKENS, int(1.3 * lengths.max()) + 1)
-    spans = np.diff(gold.bounds)[documents].sum() * min(10, longest)
-    # A rule that counts each token of a long filler moves its points a lot, so it moves slowly.
-    scale = np.where(proposals.counts_each, max(1, lengths.mean() / 2) ** -settings.each, 1)
-    weights = np.zeros(proposals.size)
-    weights[BIAS] = math.log((examples.sum() + 0.1) / spans)
-    penalties = settings.lasso / np.sqrt(scale), settings.ridge / scale
-    fit = _fit(weights, 0 * weights, settings.rate * scale, *penalties)
-
-    random = np.random.default_rng(seed)
-    live = np.empty(gold.bounds[-1], np.uint8)
+    lengths = np.diff(gold.spans[np.isin(gold.documents, documents)]).ravel()
+    longest = min(SPAN_TOKENS, int(1.3 * lengths.max(initial=1)) + 1)
+    random, live = np.random.default_rng(seed), np.empty(gold.bounds[-1], np.uint8)
 
     def run(sites: Sites, fit: Fit, passes: int) -> Floats:
         orders = np.array([random.permutation(documents) for _ in range(passes)])
-        full = np.array([epoch & (epoch + 1) == 0 for epoch in range(passes)])
-        return descend(
-            sites, gold, orders, fit, longest, live, full, settings.margin, settings.softmax
-        )
+        return descend(sites, gold, orders, fit, longest, live)
 
-    passes = max(settings.passes, min(60, settings.updates // len(documents)))
-    weights = run(proposals.sites, fit, passes)
-    if not settings.rounds:
-        return Scorecard(np.arange(proposals.size), weights, proposals.sites, longest)
-
-    stakes = (fit.squares + settings.stake) ** settings.stake_power
-    stakes[: BIAS + 1] = 0
-    numbers = merge(
-        proposals.groups, weights, stakes, settings.max_rules, settings.widest, settings.price
+    # A rule that counts each token of a long filler moves its points a lot, so it moves slowly.
+    scale = np.where(proposals.counts_each, max(1, lengths.sum() / (2 * len(lengths) or 1)), 1.0)
+    scale **= -0.35
+    fit = _fit(0 * scale, 0 * scale, _RATE * scale, _LASSO / np.sqrt(scale), _RIDGE / scale)
+    spans = np.diff(gold.bounds)[documents].sum() * min(10, longest)
+    fit.weights[BIAS] = math.log((len(lengths) + 0.1) / spans)
+    passes = max(_PASSES, min(50, _STEPS // len(documents)))
+    card = Scorecard(
+        np.arange(proposals.size), run(proposals.sites, fit, passes), proposals.sites, longest
     )
-    numbers[numbers > 0] += BIAS
-    numbers[BIAS], stakes[BIAS] = BIAS, 1
 
-    def total(column: Floats) -> Floats:
-        return np.bincount(numbers, column)
+    rules = _Rules(proposals.groups, np.ones(proposals.size), (fit.squares + 0.1) ** 0.75, fit)
+    for budget in _budgets(settings.max_rules):
+        numbers, rules = rules.merged(card.weights, budget, settings.widest)
+        # The fewer the rules, the more weight each must carry. Until the last round, the lasso
+        # makes one of several rules that say the same take the others' weight.
+        boost = max(1, MAX_RULES / budget) ** 0.7
+        lasso = _REFIT_LASSO * math.sqrt(len(documents) * boost) * (budget > settings.max_rules)
+        rates, ridge = rules.fit.rates * _REFIT_RATE * boost, rules.fit.ridge * _REFIT_RIDGE / boost
+        refit = _fit(*rules.fit[:2], rates, np.full(len(rates), lasso), ridge)
+        sites = card.sites.renumbered(numbers)
+        weights = run(sites, refit, round(passes * _REFIT_SHARE * min(2, boost)))
+        card = Scorecard(numbers[card.numbers], weights, sites, longest)
+    return card
 
-    members = np.maximum(1, np.bincount(numbers))
-    merged = _fit(
-        total(stakes * weights) / np.maximum(1e-9, total(stakes)),
-        total(fit.squares) * settings.refit_squares,
-        total(fit.rates) / members * settings.refit_rate,
-        0 * members,
-        total(fit.ridge) * settings.tie,
-    )
-    sites = proposals.sites.renumbered(numbers)
-    return Scorecard(numbers, run(sites, merged, int(passes * settings.refit)), sites, longest)
+
+def _budgets(last: int) -> list[int]:
+    """Come down to the last number of rules in steps."""
+    budgets = [2 * last, last]
+    while budgets[0] < MAX_RULES:
+        budgets.insert(0, 3 * budgets[0])
+    return budgets
 
 
 def _fit(*columns: Floats) -> Fit:
     fit = Fit(*(column.astype(np.float32) for column in columns))
     fit.weights[NOTHING] = fit.rates[NOTHING] = fit.lasso[BIAS] = fit.ridge[BIAS] = 0
     return fit
+
+
+@attrs.frozen(eq=False)
+class _Rules:
+    """By rule: its group, its number of values, and how much the loss depends on its weight."""
+
+    groups: Ints
+    widths: Floats
+    stakes: Floats
+    fit: Fit
+
+    def merged(self, weights: Floats, budget: int, widest: int) -> tuple[Ints, "_Rules"]:
+        """Return each rule's new number, and the merged rules with their members' mean weight."""
+        rest = slice(BIAS + 1, None)
+        columns = self.groups[rest], weights[rest], self.stakes[rest]
+        numbers = merge(*columns, budget, widest, _PRICE, self.widths[rest])
+        numbers = np.concatenate(([NOTHING, BIAS], numbers + BIAS * (numbers > 0))).astype(np.int32)
+        kept = np.append(NOTHING, np.flatnonzero(numbers))
+
+        def total(column: Floats, shares: Floats | None = None) -> Floats:
+            return np.bincount(
+                numbers[kept], column[kept] * (1 if shares is None else shares[kept])
+            )
+
+        groups = np.zeros(numbers.max() + 1, np.int64)
+        groups[numbers[kept]] = self.groups[kept]
+        widths, stakes, fit = total(self.widths), total(self.stakes), self.fit
+        mean, rates = total(weights, self.stakes) / stakes, total(fit.rates, self.widths) / widths
+        merged = Fit(mean, total(fit.squares), rates, total(fit.lasso), total(fit.ridge))
+        return numbers, _Rules(groups, widths, stakes, merged)
