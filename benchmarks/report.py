@@ -39,6 +39,7 @@ def plot_curves(
     columns = min(3, len(panels))
     rows = -(-len(panels) // columns)
     style = {"font.size": 10, "svg.hashsalt": name, "axes.edgecolor": "#9ca3af"}
+    style |= {"figure.constrained_layout.hspace": 0.08, "figure.constrained_layout.wspace": 0.06}
     with matplotlib.rc_context(style):  # type: ignore[arg-type]
         figure = Figure((max(5.5, 3.4 * columns), 2.6 * rows + 0.8), layout="constrained")
         for number, (title, lines) in enumerate(panels.items(), 1):

@@ -73,8 +73,9 @@ def _methods(labelled: list[Record], texts: list[Record], folder: Path) -> Times
     return {f"`{kind.__name__}.{name}`": time_call(call) for name, call in calls.items()}
 
 
-def _growth(data: Path, name: str, parts: Sequence[str], scale: float) -> Iterator[list[object]]:
-    sizes = max(5, int(LABELLED * scale)), max(5, int(UNLABELLED * scale))
+def _growth(
+    data: Path, name: str, parts: Sequence[str], sizes: list[int]
+) -> Iterator[list[object]]:
     records = corpora.hash_order(read_labelled(data / FILES[name]), 0)
     pool = list(islice(variants(records), 10 * sizes[1]))
     with tempfile.TemporaryDirectory() as folder:
@@ -102,7 +103,7 @@ def _memory(data: Path, scale: float) -> Iterator[list[object]]:
             # So flat a law makes nearly every replaced word a new one.
             write(source, up_to(tokens, variants(seminars, flatness=1e9)))
             cost = time_command(*RAPIER, "extract", model, source, "-o", Path(folder, "out.jsonl"))
-            work = f"`extract`, {tokens / 1e6:.1f}M tokens with ever new words"
+            work = f"`extract`, {tokens / 1e6:g}M tokens with ever new words"
             yield [work, cost.seconds, round(cost.megabytes), 500]
 
 
@@ -115,14 +116,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(
     data: Path, chosen: Sequence[str] = tuple(FILES), parts: Sequence[str] = PARTS, scale: float = 1
 ) -> None:
+    sizes = [max(5, int(size * scale)) for size in (LABELLED, UNLABELLED)]
     for name in chosen if set(parts) - {"memory"} else ():
         with warnings.catch_warnings(action="ignore", category=RapierWarning):
             print_table(
                 f"Growth on `{name}` (target: at most {MOST_GROWTH} times)",
                 ["Work", "Usual size, s", "Ten times, s", "Growth", ""],
-                _growth(data, name, parts, scale),
-                f"The usual size is {LABELLED * scale:,.0f} documents to learn from or to explain, "
-                f"and {UNLABELLED * scale:,.0f} for the rest.",
+                _growth(data, name, parts, sizes),
+                f"The usual size is {sizes[0]:,} documents to learn from or to explain, "
+                f"and {sizes[1]:,} for the rest.",
             )
     if "memory" in parts:
         print_table("Peak memory", ["Work", "Seconds", "MB", "Limit"], _memory(data, scale))
