@@ -35,7 +35,8 @@ def time_command(*command: object, cores: int = 1, repeats: int = 1) -> Cost:
     costs = []
     for _ in range(repeats):
         done = subprocess.run(launch, cwd=ROOT, capture_output=True, text=True)
-        if done.returncode:
+        # `check` exits with 1 when it has something to report.
+        if done.returncode and ("check" not in command or done.stderr):
             raise SystemExit(f"{' '.join(launch[4:])} failed:\n{done.stderr}")
         costs.append(Cost(*map(float, done.stdout.split())))
     return min(costs)
