@@ -70,7 +70,7 @@ def _recognizer(name: str, table: object) -> Recognizer:
         )
     if any("\b" in pattern for pattern in found.patterns):
         raise RapierError(
-            f"class {name!r}: in double quotes \\b is a backspace. Use 'single quotes' for patterns."
+            f"class {name!r}: in double quotes \\b is a backspace. Use 'single quotes'."
         )
     check_recognizer(found)
     return found

@@ -82,7 +82,7 @@ def _split(phrases: Sequence[str]) -> list[list[str]]:
 
 
 def _spellings(words: list[str]) -> Iterator[tuple[str, ...]]:
-    """Yield a key phrase in lower case; if it was typed so, with its first or last word inflected."""
+    """Yield a key phrase in lower case and, if typed so, with its first or last word inflected."""
     folded = tuple(word.lower() for word in words)
     yield folded
     if list(folded) == words:

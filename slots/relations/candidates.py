@@ -39,7 +39,8 @@ class Candidates:
 
     @cached_property
     def documents(self) -> Ints:
-        return self.scene.corpus.documents[self.spans[:, :, 0].max(1, initial=0)]
+        found: Ints = self.scene.corpus.documents[self.spans[:, :, 0].max(1, initial=0)]
+        return found
 
     def places(self, row: int) -> dict[str, tuple[int, int]]:
         spans = zip(self.arguments, self.spans[row].tolist(), strict=True)
@@ -98,7 +99,7 @@ def candidates_of(scene: Scene, target: Target) -> Candidates:
     names = target.arguments
     mentions = {name: _mentions(scene, target, name) for name in names}
     distance = target.settings.get("distance", range(1, DISTANCE + 1))
-    orders = dict.fromkeys(itertools.permutations(names, 2))
+    orders: dict[tuple[str, ...], None] = dict.fromkeys(itertools.permutations(names, 2))
     if filled(target)[0] == 1:
         orders |= dict.fromkeys((name,) for name in names)
     groups = [_spread(names, order, _chains(scene, mentions, order, distance)) for order in orders]

@@ -82,7 +82,7 @@ class RelationMapper(Estimator):
             [texts[at] for at in kept],
             [f"Document {names[at]}" for at in kept],
             [as_relations(given[at], f"Document {names[at]}") for at in kept],
-            [entities[at] and list(map(_as_span, entities[at])) for at in kept],
+            [listed and list(map(_as_span, listed)) for listed in map(entities.__getitem__, kept)],
             None if tuples is None else [tuples[at] for at in kept],
         )
         options = Options(int(self.seed), self.max_rules, *([progress] if progress else []))

@@ -112,8 +112,9 @@ def _generalised(
         return within.matched(frame.rule(heads))
 
     def cost(heads: _Heads) -> float:
-        correct = int(right[matched(heads)].sum())
-        return -correct / (correct + int(wrong[matched(heads)].sum()) + doubt)
+        correct, errors = (int(flags[matched(heads)].sum()) for flags in (right, wrong))
+        # Of rules that do equally well, the least general wins.
+        return 1e-9 * heads.count(ANY) - correct / (correct + errors + doubt)
 
     def expand(heads: _Heads, step: int) -> Iterator[_Heads]:
         for other in seeds[:_PARTNERS]:
@@ -148,13 +149,14 @@ def _frames(course: Course, name: str) -> Target:
     lesson = _lesson(course, name)
     # The more examples there are, the more rules look good by chance, so the more support it takes.
     doubt = 1 + len(course.events[name]) / _EVENTS_PER_DOUBT
-    least = 1 if doubt < 2 else 2
+    least = min(3, int(doubt))  # The documents in which a rule must be right.
     seeds = attrs.evolve(lesson.candidates, spans=lesson.candidates.spans[lesson.right])
     frames: dict[Rule, _Frame] = {}
     for frame, examples in _grouped(seeds).items():
         if len(examples) >= (least if all(frame.governors) else least + 1):
-            rules = _generalised(lesson, frame, examples, doubt)
-            frames |= {rule: frame for rule in rules if tally(rule)[0] >= least}
+            for rule in _generalised(lesson, frame, examples, doubt):
+                if len(set(seeds.documents[seeds.matched(rule)].tolist())) >= least:
+                    frames[rule] = frame
     kept = itertools.islice(_needed(lesson, frames, doubt), course.max_rules)
     ranked = sorted(kept, key=lambda rule: -rule.confidence)
     target = attrs.evolve(lesson.target, rules=(*lesson.target.rules, *ranked))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import attrs
 
@@ -82,20 +82,37 @@ class Typist:
         names = [name for name in self._given if name.lower() == role.lower()]
         names += _cover(map(self._classes, places))[0] if known else []
         missed = [t for t, p in zip(texts, places, strict=True) if not self._classes(p) & {*names}]
-        capitals = sum(text[0].isupper() for text in texts) >= 0.8 * len(texts)
+        capitals = self._are_names(places)
         if not names and not capitals and self._are_phrases(places, texts):
             return PHRASE
         taken = self._given.keys() | {found.name for found in self.learned}
         name = next(name for n in range(1, 999) if (name := role + "_" * (n - 1)) not in taken)
         own = with_values(Recognizer(name), missed, texts)
         listed = {word for found in names for word in self._given[found].keywords}
-        patterns = (_NAME,) * (capitals and not names and not self._corpus.texts[0].isupper())
+        patterns = (_NAME,) * (capitals and not names)
         keywords = tuple(word for word in own.keywords if word not in listed)
         own = attrs.evolve(own, keywords=keywords, patterns=own.patterns + patterns)
         if own.keywords or own.patterns or not names:
             self.learned.append(own)
             names.append(name)
-        return item("class", *names)
+        return Element((Constraint("class", names), *(self._trims(places) if patterns else ())))
+
+    def _trims(self, places: Sequence[Place]) -> Iterator[Constraint]:
+        """Keep capitalised neighbours out of names, as in "In Peru" and "President Diaz"."""
+        in_phrases = sum(bool(self._values(p, "chunk") & {"modifier", "head"}) for p in places)
+        if in_phrases >= 0.95 * len(places):
+            yield from PHRASE.constraints
+        before = ((start - 1, start) for start, _ in places)
+        capitals = (place for place in before if "capital" in self._values(place, "kind"))
+        words = {word for place in capitals for word in self._values(place, "word")}
+        if words := words.difference(*(self._values(place, "word") for place in places)):
+            yield Constraint("word", words, True)
+
+    def _are_names(self, places: Sequence[Place]) -> bool:
+        """Most start with a capital, in texts where that means something."""
+        corpus = self._corpus
+        cased = (p for p in places if not corpus.texts[corpus.documents[p[0]]].isupper())
+        return sum(corpus.text(*place)[0].isupper() for place in cased) >= 0.8 * len(places)
 
     def _are_phrases(self, places: Sequence[Place], texts: Sequence[str]) -> bool:
         """Many are whole noun phrases, and they are too varied for a list of key words."""

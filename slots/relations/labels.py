@@ -57,9 +57,9 @@ def _places(corpus: Corpus, document: int, argument: Argument, label: str) -> li
     found: Sequence[tuple[Any, Any]] = [(start, end)]
     if start is None and end is None:
         found = locate(text, argument.text)
-    elif not all(isinstance(at, numbers.Integral) and 0 <= at <= len(text) for at in found[0]) or (
-        argument.text and value_key(text[start:end]) != value_key(argument.text)
-    ):
+    elif not all(
+        isinstance(at, numbers.Integral) and 0 <= int(at) <= len(text) for at in found[0]
+    ) or (argument.text and value_key(text[start:end]) != value_key(argument.text)):
         raise RapierError(
             f"{label}: characters {start} to {end} are not {argument.text[:60]!r}. Correct the "
             "offsets, or leave them out."

@@ -92,7 +92,7 @@ def single_use(arguments: Sequence[str], events: Sequence[Event]) -> tuple[str, 
     """Name the arguments of which a mention nearly always stands in one event only."""
     uses = Counter(pair for event in events for pair in nearest(event).items())
     shares = {
-        name: np.mean([count > 1 for (role, _), count in uses.items() if role == name] or [1])
+        name: np.mean([count > 1 for (role, _), count in uses.items() if role == name] or [True])
         for name in arguments
     }
     return tuple(

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 import attrs
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from rapier.arrays import Flags, Floats, Ints
 from rapier.results import Counts
@@ -15,7 +16,6 @@ from slots.relations.judging import assemble, chances, judge, marks_of, rivals_o
 from slots.relations.lessons import Course, Lesson, single_use, with_tally
 from slots.relations.proposals import Proposer, bare, conditional, joined
 from slots.relations.solver import Problem
-
 
 # The bias is fixed, and low, so that what all the examples share earns points. A candidate
 # without it is then doubted even if training had no such candidate.
@@ -29,10 +29,12 @@ _ROUGH_RULES = 80
 _MOST_JOINED = 2_000
 _RARE = 0.1  # Of the right candidates, for a class to count against a document.
 # How freely a rule's weight may grow, by what it asks for.
-_BROAD, _WORDS, _OTHER = 1.0, 0.6, 0.4
+_ARGUMENT_CLASS, _BROAD, _WORDS, _OTHER = 2.0, 1.0, 0.6, 0.4
 _LEXICAL = ("word", "subject_of", "object_of")
 
 
+# The solver's vectors are short, and on a busy machine BLAS threads make it ten times slower.
+@threadpool_limits.wrap(limits=1, user_api="blas")  # type: ignore[untyped-decorator]
 def learn(course: Course) -> tuple[list[Target], dict[str, Counts]]:
     """Learn the relations from the easiest on, each seeing what the earlier ones find."""
     scene, names = course.scene, _in_order(course)
@@ -97,7 +99,7 @@ def _weigh(course: Course, lesson: Lesson, interest: Floats, final: bool) -> tup
     tallied = []
     for rule in kept:
         rows = lesson.candidates.matched(rule)
-        wrong = shares[rivals[rows]] @ lesson.wrong[rows]
+        wrong = float(shares[rivals[rows]] @ lesson.wrong[rows])
         tallied.append(with_tally(rule, int(lesson.right[rows].sum()), round(wrong)))
     settings = {**target.settings, "bias": BIAS, "threshold": threshold}
     settings |= {"once": once} if once else {}
@@ -126,7 +128,7 @@ def _proposals(
 ) -> tuple[list[Rule], Flags, Floats]:
     """Return rules that differ on the candidates, a row of matches for each, and their freedoms."""
     types = lesson.target.types.values()
-    is_open = any(c.attribute != "class" for kind in types for c in kind.constraints)
+    is_open = any(all(c.attribute != "class" for c in kind.constraints) for kind in types)
     classes = {*course.given_classes, *course.learned_classes}
     proposer = Proposer(lesson.candidates, classes, course.learned_classes, is_open)
     rules: list[Rule] = []
@@ -152,7 +154,8 @@ def _proposals(
 def _freedom(rule: Rule, proposer: Proposer) -> float:
     symbols = [(c.attribute, c.values[0]) for e in rule.elements() for c in e.constraints]
     if all(map(proposer.is_broad, symbols)):
-        return _BROAD
+        on_head = len(rule.captures) == 2 and not rule.patterns[1] == rule.patterns[3] == (SOME,)
+        return _ARGUMENT_CLASS if on_head and symbols[0][0] == "class" else _BROAD
     return _WORDS if symbols[0][0] in _LEXICAL else _OTHER
 
 
@@ -170,12 +173,12 @@ def _pairs(
         group = np.flatnonzero(np.array([r.captures == order for r in rules]) & (freedoms > _OTHER))
         for core in group.tolist():
             before, first, gap, second, after = rules[core].patterns
-            on_head = not first == second == (SOME,) and freedoms[core] == _BROAD
+            on_head = not first == second == (SOME,) and freedoms[core] >= _BROAD
             beside = 1 in (len(before), len(after)) or len(gap) == 2
             if not (on_head or (beside and support[core] >= 0.2 * right.sum())):
                 continue
             together = shown[group] @ shown[core]
-            least = np.where(freedoms[group] == _BROAD, 1, max(2, 0.3 * support[core]))
+            least = np.where(freedoms[group] >= _BROAD, 1, max(2, 0.3 * support[core]))
             for other, count in zip(group.tolist(), together * (together >= least), strict=True):
                 if count and other != core and (rule := joined(rules[core], rules[other], free)):
                     found[min(core, other), max(core, other)] = count, rule
@@ -211,7 +214,7 @@ def _cross_validate(problem: Problem, lesson: Lesson, once: Sequence[str]) -> tu
     def counts(threshold: float) -> Counts:
         taken = rows[confidences[rows] >= threshold]
         right = int(lesson.right[taken].sum())
-        spurious = round(problem.shares[problem.rivals[taken]] @ lesson.wrong[taken])
+        spurious = round(float(problem.shares[problem.rivals[taken]] @ lesson.wrong[taken]))
         return Counts(right, spurious, max(0, lesson.wanted - right))
 
     # For true probabilities, F1 is highest at a threshold near half its value. That is trusted
