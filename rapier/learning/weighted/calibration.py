@@ -12,8 +12,8 @@ from rapier.results import Counts
 
 # What scale, shift and rivalry are expected to be, for a slot that has one value in no document
 # and in all of them; and how firmly.
-PRIOR = np.array([[0.7, -1.0, 0.0], [0.6, 1.0, 0.4]])
-FIRMNESS = np.array([10.0, 0.5, 10.0])
+PRIOR = np.array([[0.87, -0.1, -0.1], [0.82, 2.7, 0.42]])
+FIRMNESS = np.array([25.0, 0.5, 25.0])
 CUT = 0.5
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rapier.arrays import Bytes, Flags, Floats, Ints, kernel
-from rapier.learning.weighted.families import EACH, END, START
+from rapier.learning.weighted.families import DOCUMENT, EACH, END, START
 from rapier.learning.weighted.proposals import BIAS, Sites
 from rapier.matching.choice import compete, log_add
 from rapier.matching.points import CANDIDATE, FLOOR
@@ -83,7 +83,7 @@ def descend(
             if full:
                 _mark_live(found, size, chances, live[top:bottom])
             count = _spread(
-                sites, top, bottom, found, size, gradient, edges, steps, touched, listed
+                sites, gold, document, found, size, gradient, edges, steps, touched, listed
             )
             for rule in touched[:count]:
                 step, steps[rule], listed[rule] = steps[rule], 0, 0
@@ -159,13 +159,14 @@ def _spans(
         edges[EACH, at + 1] = edges[EACH, at] + each
         end = _sum(sites, weights, END * positions + row) if flags & 2 else -1e4
         edges[END, at + 1] = edges[EACH, at + 1] + end
+    bias = weights[BIAS] + _sum(sites, weights, DOCUMENT * positions + document)
     floor = FLOOR if gold.complete[document] else np.inf
     extra, wanted = np.zeros(len(sites.by_length)), np.full(len(sites.by_length), -1, np.int64)
     size, example, room = 0, gold.first[document], len(found) - len(gold.spans)
     for at in range(tokens):
         if not live[top + at] & 1:
             continue
-        start = weights[BIAS] + _sum(sites, weights, top + at) - edges[EACH, at]
+        start = bias + _sum(sites, weights, top + at) - edges[EACH, at]
         wholes = range(sites.first_whole[top + at], sites.first_whole[top + at + 1])
         for index in wholes:
             extra[sites.lengths[index]] += weights[sites.wholes[index]]
@@ -243,8 +244,8 @@ def _mark_live(found: Any, size: int, chances: Floats, live: Bytes) -> None:
 @kernel
 def _spread(
     sites: Sites,
-    top: int,
-    bottom: int,
+    gold: Gold,
+    document: int,
     found: Any,
     size: int,
     gradient: Floats,
@@ -254,7 +255,8 @@ def _spread(
     listed: Bytes,
 ) -> int:
     """Pass the spans' gradients on to `steps` of their rules. Return how many rules that touched."""
-    count, positions = 0, len(sites.first_whole) - 1
+    top, bottom = gold.bounds[document], gold.bounds[document + 1] - 1
+    count, total, positions = 0, 0.0, gold.bounds[-1]
     for at in range(bottom - top + 1):
         edges[START, at] = edges[END, at] = edges[EACH, at] = 0
     for row in range(size):
@@ -265,12 +267,15 @@ def _spread(
         edges[END, stop - 1] += amount
         edges[EACH, start] += amount
         edges[EACH, stop] -= amount
-        count = _touch(BIAS, amount, steps, touched, listed, count)
+        total += amount
         count = _touch(sites.by_length[stop - start], amount, steps, touched, listed, count)
         if abs(amount) > _STEP / 4:
             for index in range(sites.first_whole[top + start], sites.first_whole[top + start + 1]):
                 if sites.lengths[index] == stop - start:
                     count = _touch(sites.wholes[index], amount, steps, touched, listed, count)
+    count, row = _touch(BIAS, total, steps, touched, listed, count), DOCUMENT * positions + document
+    for index in range(sites.first[row], sites.first[row + 1]):
+        count = _touch(sites.rules[index], total, steps, touched, listed, count)
     for at in range(bottom - top):
         edges[EACH, at + 1] += edges[EACH, at]
     for site in (START, END, EACH):

@@ -8,8 +8,8 @@ import attrs
 from rapier.rules import ANY, REST, SOME, Condition, Constraint, Element, Rule
 
 # Where a small rule looks: around a filler's first token, around its last, at each of its tokens,
-# or at all of them together.
-START, END, EACH, WHOLE = range(4)
+# anywhere in its document, or at all of its tokens together.
+START, END, EACH, DOCUMENT, WHOLE = range(5)
 
 # Attributes of the token at an offset from the first or last token, or in a region. In a
 # conjunction, the last term is the one whose values are merged into a disjunction.
@@ -30,7 +30,7 @@ _CATALOGUE = {
         1word&2word 1shape&shape kind&after&1kind after&shape tag&1tag shape&1word
         known&shape after&1word 1shape&2shape
         after:word
-        chunk role prep role&prep 1chunk subject_of object_of
+        chunk role prep role&prep 1chunk subject_of object_of role&known
     """,
     EACH: "word tag shape known before suffix count class chunk",
 }
@@ -55,6 +55,12 @@ class Family:
     site: int
     terms: tuple[Term, ...]
     region: str = ""
+
+    @property
+    def sees_edge(self) -> bool:
+        """Whether it asks only for gaps and kinds of token, right at an edge of the filler."""
+        plain = all(abs(n) <= 1 and name in ("before", "after", "kind") for n, name in self.terms)
+        return plain and self.site in (START, END)
 
     def rule(self, values: Sequence[Sequence[str]]) -> Rule:
         """Return the rule that allows these values for each term."""

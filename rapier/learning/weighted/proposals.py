@@ -1,16 +1,16 @@
 """Every small rule that the training texts suggest, numbered, and where each one matches."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rapier.arrays import Flags, Ints, kernel, offsets, ranges
+from rapier.arrays import Flags, Floats, Ints, kernel, offsets, ranges
 from rapier.learning.task import TrainingSet
 from rapier.learning.weighted import families as kinds
 from rapier.learning.weighted.columns import Columns, paired
-from rapier.learning.weighted.families import EACH, END, START, WHOLE, Family, families
+from rapier.learning.weighted.families import DOCUMENT, EACH, END, START, WHOLE, Family, families
 from rapier.limits import SPAN_TOKENS
 from rapier.matching.bits import unpack
 from rapier.rules import ANY, Element, Rule
@@ -18,13 +18,15 @@ from rapier.rules.values import WINDOW
 
 NOTHING, BIAS = 0, 1  # The numbers of no rule, and of the one that matches every span.
 _LEAST_MATCHES = 4  # For a rule that matches no example, and so can only speak against spans.
+_LEAST_DOCUMENTS = 20  # For a word to be tried as a condition on the whole document.
 
 
 class Sites(NamedTuple):
     """Which rules match where.
 
-    With `n` positions, row `site * n + position` is `rules[first[row]:first[row + 1]]`. Rules of
-    the whole filler are listed by start in the same way, each with the length that it matches.
+    With `n` positions, row `site * n + position` is `rules[first[row]:first[row + 1]]`; the rows
+    from `DOCUMENT * n` are one a document. Rules of the whole filler are listed by start in the
+    same way, each with the length that it matches.
     """
 
     first: Ints
@@ -53,12 +55,36 @@ class Proposals:
         spans = np.concatenate([examples.spans for examples in data.examples.values()])
         marks = {START: spans[:, 0], END: spans[:, 1] - 1, EACH: ranges(*spans.T)}
         parts = [self._site(site, positions) for site, positions in marks.items()]
+        parts.append(self._documents())
         first = offsets(np.concatenate([np.diff(starts) for starts, _ in parts]))
         rules = np.concatenate([listed for _, listed in parts])
         self.sites = Sites(first, rules, *self._wholes(spans), self._lengths())
         self._kind_of, self._places, self._values, self.groups = np.concatenate(self._rows).T
-        counted = [isinstance(kind, Family) and kind.site == EACH for kind in self._kinds]
-        self.counts_each: Flags = np.array([*counted, False])[self._kind_of]
+        self.counts_each = self._where(lambda family: family.site == EACH)
+        self.on_document = self._where(lambda family: family.site == DOCUMENT)
+        self._edges = np.flatnonzero(self._where(lambda family: family.sees_edge))
+        self._edge_shares = _tally(rules, self.size)[self._edges] / len(data.corpus)
+        self._marked = np.concatenate([e.spans[e.marked] for e in data.examples.values()])
+
+    def edge_evidence(self, documents: Ints) -> Floats:
+        """Weigh the rules on gaps and case by how the fillers of all slots start and end.
+
+        A slot with few examples starts from what the others show of where values have edges.
+        """
+        corpus, sites = self._data.corpus, self.sites
+        spans = self._marked[np.isin(corpus.documents[self._marked[:, 0]], documents)]
+        rows = np.concatenate((spans[:, 0], END * len(corpus) + spans[:, 1] - 1))
+        matched = sites.rules[ranges(sites.first[rows], sites.first[rows + 1])]
+        counts = np.bincount(matched, minlength=self.size)[self._edges]
+        weights = np.zeros(self.size)
+        weights[self._edges] = np.log((counts + 2) / (self._edge_shares * len(spans) + 2))
+        weights[BIAS] = -0.7 * (weights[self._edges] * counts).sum() / max(1, len(spans))
+        return weights
+
+    def _where(self, test: Callable[[Family], bool]) -> Flags:
+        passed = [isinstance(kind, Family) and test(kind) for kind in self._kinds]
+        flags: Flags = np.array([*passed, False])[self._kind_of]
+        return flags
 
     def kind(self, number: int) -> Family | Rule:
         return self._kinds[self._kind_of[number]]
@@ -110,6 +136,18 @@ class Proposals:
         table = _transposed(np.concatenate(rows))
         first = np.arange(0, table.size + 1, table.shape[1])
         return _renumber(first, table.ravel(), np.arange(self.size, dtype=np.int32), self.size)
+
+    def _documents(self) -> tuple[Ints, Ints]:
+        """Number the words that enough documents have for them to tell what a text is about."""
+        bounds, words = self._data.corpus.tokens.bounds, self.columns.of("word")[0]
+        symbols = np.arange(words.max() + 1, dtype=np.int32) * ("word" in self._data.attributes)
+        first, listed = _renumber(bounds, words.view(np.uint32), symbols, len(symbols))
+        counts = np.bincount(listed, minlength=len(symbols))
+        common = np.flatnonzero((counts >= _LEAST_DOCUMENTS) & (2 * counts < len(bounds)))
+        numbers = np.zeros_like(symbols)
+        numbers[common] = self.size + np.arange(len(common))
+        self._add(Family(DOCUMENT, ((0, "word"),), "document"), values=common)
+        return _renumber(first, listed, numbers, self.size)
 
     def _wholes(self, spans: Ints) -> tuple[Ints, Ints, Ints]:
         columns, data, size = self.columns, self._data, len(self._data.corpus)
@@ -167,6 +205,14 @@ def _select(
                 count += 1
             found[row, at] = numbers[key]
     return found, rows[:count], places[:count]
+
+
+@kernel
+def _tally(rules: Any, size: int) -> Ints:
+    counts = np.zeros(size, np.int64)
+    for rule in rules:
+        counts[rule] += 1
+    return counts
 
 
 @kernel
