@@ -48,7 +48,8 @@ def learning_curve(pool: Dataset, test: Dataset, chosen: bool) -> dict[float, fl
         model = attrs.evolve(pool, records=labelled).fit(Rapier())
         curve[float(len(labelled))] = test.f1(model.predict(test.texts))
         texts = [record.text for record in left]
-        picks = choose_documents(model, texts, BATCH) if chosen else range(BATCH)
+        known = [record.text for record in labelled]
+        picks = choose_documents(model, texts, BATCH, labelled=known) if chosen else range(BATCH)
         labelled += [left[at] for at in picks]
         left = [record for at, record in enumerate(left) if at not in picks]
     return curve

@@ -1,5 +1,6 @@
 """The pieces of HTML that the report and the review page share. components.css styles them."""
 
+import functools
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +14,7 @@ from slots.report.coverage import Coverage
 from slots.scoring.findings import Finding
 
 CONTEXT = 48  # Characters on each side of a match.
-_NOTATION = re.compile(r"""("(?:\\.|[^"\\])*"|[<>]|\b\w+!?=)""")
+_NOTATION = re.compile(r"""("(?:\\.|[^"\\])*"|[<>|]|\b\w+!?=)""")
 
 
 def share(part: float) -> Html:
@@ -95,12 +96,17 @@ def finding_list(findings: Sequence[Finding], most: int) -> Html:
     return tag("ul.findings", items, more)
 
 
+@functools.lru_cache(4096)
 def notation(text: str) -> Html:
     """Colour a rule: its captures, and the names of attributes."""
     pieces: list[Content] = []
     for index, piece in enumerate(_NOTATION.split(text)):
-        plain = index % 2 == 0 or piece.startswith('"')
-        pieces.append(piece if plain else tag("b" if piece in "<>" else "i", piece))
+        if index % 2 == 0 or piece.startswith('"'):
+            pieces.append(piece)
+        elif piece == "|":
+            pieces.append(Html("|<wbr>"))
+        else:
+            pieces.append(tag("b" if piece in "<>" else "i", piece))
     return tag("code.notation", pieces)
 
 

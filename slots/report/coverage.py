@@ -82,7 +82,7 @@ class Survey:
             return Relation(target.name, arguments_at(candidates.scene.original, target, places))
 
         label = np.full(len(candidates), -1)
-        for row in np.flatnonzero(np.diff(firsts)[documents]):
+        for row in np.flatnonzero(np.diff(firsts)[documents]).tolist():
             found = relation(row)
             for number, gold in enumerate(labels[documents[row]], firsts[documents[row]]):
                 if _is_part(found, gold):

@@ -186,7 +186,10 @@ class TemplateWorkspace(Workspace):
                 keys.append(key)
                 size += len(self.pool[key].text)
         texts = [self.pool[key].text for key in keys]
-        chosen = choose_documents(current.estimator, texts, QUEUE, seed=self._learner.seed)
+        known = [record.text for record in self.labelled()]
+        chosen = choose_documents(
+            current.estimator, texts, QUEUE, labelled=known, seed=self._learner.seed
+        )
         self._queue = [keys[index] for index in chosen]
 
 

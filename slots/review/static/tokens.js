@@ -41,7 +41,7 @@ export class Tokens {
     };
   }
 
-  /** Select each place that has the typed text, those that start a token first. */
+  /** Select each place that has the typed text, whole tokens and the typed case first. */
   search(typed) {
     const words = typed
       .trim()
@@ -53,9 +53,13 @@ export class Tokens {
       (match) => {
         const place = { start: match.index, end: match.index + match[0].length };
         const selection = this.touching(place);
-        return selection && { ...selection, inside: this.span(selection).start < place.start };
+        if (!selection) return null;
+        const { start, end } = this.span(selection);
+        const misfit =
+          4 * (start < place.start) + 2 * (end > place.end) + (match[0] !== typed.trim());
+        return { ...selection, misfit };
       },
     );
-    return places.filter(Boolean).sort((a, b) => a.inside - b.inside);
+    return places.filter(Boolean).sort((a, b) => a.misfit - b.misfit);
   }
 }

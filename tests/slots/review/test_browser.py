@@ -104,6 +104,10 @@ def test_label_correct_edit_and_restart(browser, folder, talks):
 def test_the_mouse_and_two_tabs(browser, folder):
     with server(folder, "talks/talk-0", "--slots", "speaker,room") as address:
         first, second = Tab(browser, address), Tab(browser, address)
+        first.label("a", "2")  # "All" starts so too, but this is how "are" is spelled.
+        first.label("talk", "2")
+        assert first.values("room") == ["Talk", "are"]
+        first.press("u", "u")
         first.label("Ada", "1")
         box = first[".text mark"].bounding_box()
         y = box["y"] + box["height"] / 2
