@@ -63,7 +63,7 @@ def evaluate(
         estimator, records = _model_and_records(model, min_confidence, data, reading)
         relations = estimator.model_.has_relations
     else:
-        records, relations = read_examples(data, reading)
+        records, relations = read_examples(data, reading, method=method)
         estimator = new_estimator(
             relations, method=method, min_confidence=min_confidence, seed=seed, **settings
         )

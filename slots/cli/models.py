@@ -43,13 +43,16 @@ def for_model(reading: ReadOptions, model: Model, labels: bool) -> ReadOptions:
 
 
 def read_examples(
-    data: Sequence[str], reading: ReadOptions, relations: bool | None = None
+    data: Sequence[str], reading: ReadOptions, relations: bool | None = None, method: str = ""
 ) -> tuple[list[Record], bool]:
     """Read the records labelled with relations or with fields, and say which.
 
-    Unless the caller chooses, it is relations if there are any and --slots names no field.
+    Unless the caller chooses, it is relations if there are any, --slots names no field, and
+    the `method` is not one for templates alone.
     """
     records = read_labelled(data, reading, note)
+    if method == "autoslog":
+        relations = False
     if relations is None:
         relations = any(record.relations for record in records)
         fields = sorted({s for r in records if not r.spans for s in r.fields or ()})
@@ -61,7 +64,7 @@ def read_examples(
     kind = "relations" if relations else "fields"
     usable = [record for record in records if getattr(record, kind) is not None]
     if not usable:
-        raise RapierError(f'the model finds {kind}, but no record has "{kind}". Give other data.')
+        raise RapierError(f'no record has "{kind}", which this model needs. Give other data.')
     if len(usable) < len(records):
         note(f'Skipped {counted(len(records) - len(usable), "record")} without "{kind}".')
     if relations and reading.slots:

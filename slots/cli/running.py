@@ -100,7 +100,7 @@ def _compiling_noted() -> Iterator[None]:
         def on_start(self, started: object) -> None:
             if not self.said:
                 self.said = True
-                note("Compiling for this machine. Later runs start at once.")
+                note("Compiling for this machine. The next such run will start at once.")
 
         def on_end(self, ended: object) -> None:
             pass

@@ -47,7 +47,7 @@ def train(
     check_output(output, [*data, classes, tuples])
     check_replaceable(output, by_model=True)
     old = _model_to_keep(output, keep, fresh)
-    records, relations = read_examples(data, reading)
+    records, relations = read_examples(data, reading, method=method)
     if old and _kept_rules(old) and old.has_relations != relations:
         raise RapierError(
             f"the hand-written rules of {keep or output} are for another kind of model than this "
