@@ -123,7 +123,7 @@ def random_questions(session: Session, name: str, seed: int) -> Iterator[Questio
     rng, choices = random.Random(seed), session.choices(name)
     while choices:
         choice = rng.choice(choices)
-        if questions := session.questions(choice, 1_000):
+        if questions := session.questions(choice, 10_000, every=True):
             yield rng.choice(questions)
         else:
             choices.remove(choice)

@@ -4,6 +4,7 @@ The model records every answer, as a comment, so saving it is all that resuming 
 """
 
 import hashlib
+import itertools
 import json
 from collections.abc import Sequence
 
@@ -25,7 +26,8 @@ ANSWERS = ("correct", "error", "ignore")
 POOL_CHARACTERS = 2_000_000  # Of a larger pool, a random part of this size is used.
 
 _ANSWER = "answer"
-_DOUBT = 0.3  # The variance of the weight of a rule that has few examples.
+_UNSURE = 0.35
+_DOUBT = 0.05  # The variance of the weight of a rule that has few examples.
 
 
 @attrs.frozen
@@ -113,18 +115,33 @@ class Session:
     def choose(self, relation: str | None = None) -> Choice | None:
         """Return the rule of highest `priority` that has an extraction left to ask about."""
         ranked = sorted(self.choices(relation), key=lambda choice: -priority(choice.rule))
-        return next((choice for choice in ranked if self.questions(choice, 1)), None)
+        # A weighted rule is worth a question only where the whole scorecard is in doubt.
+        doubtful = (choice for choice in ranked if self._open(choice, _UNSURE).size)
+        return next((c for c in itertools.chain(doubtful, ranked) if self.questions(c, 1)), None)
 
-    def questions(self, choice: Choice, k: int = 5) -> list[Question]:
-        """Return up to `k` of a rule's extractions: at random or, if weighted, the least sure."""
-        judgement, asked = self._judgements[choice.relation], self._asked[choice.relation]
+    def _open(self, choice: Choice, within: float) -> Ints:
+        """Return a rule's unasked rows; if it is weighted, those this near to even chances."""
+        judgement = self._judgements[choice.relation]
         rows = judgement.matches[choice.index]
-        rows = np.random.default_rng(self._seed).permutation(np.unique(rows[~asked[rows]]))
+        rows = np.unique(rows[~self._asked[choice.relation][rows]])
+        near = abs(judgement.confidences[rows] - 0.5) <= within
+        return rows if choice.rule.weight is None else rows[near]
+
+    def questions(self, choice: Choice, k: int = 5, every: bool = False) -> list[Question]:
+        """Return up to `k` of a rule's extractions: at random or, if weighted, the least sure.
+
+        Unless `every` one is wanted, those of a weighted rule stop where the model is sure.
+        """
+        judgement, asked = self._judgements[choice.relation], self._asked[choice.relation]
+        rows = np.random.default_rng(self._seed).permutation(self._open(choice, 0.5))
         if choice.rule.weight is not None:
             rows = rows[np.argsort(abs(judgement.confidences[rows] - 0.5), kind="stable")]
         found: list[Question] = []
         for row in rows.tolist():
-            if len(found) >= k:
+            sure = (
+                choice.rule.weight is not None and abs(judgement.confidences[row] - 0.5) > _UNSURE
+            )
+            if len(found) >= k or (found and sure and not every):
                 break
             question = self._question(judgement, choice, row)
             if question.key in self._keys:
@@ -139,6 +156,7 @@ class Session:
         if question.key in self._keys:
             return self.model
         self._keys.add(question.key)
+        self._asked[question.choice.relation][question.row] = True
         judgement = self._judgements[question.choice.relation]
         target = judgement.target
         if verdict != "ignore":

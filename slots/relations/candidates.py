@@ -10,7 +10,7 @@ import numpy as np
 from rapier.arrays import Flags, Ints, ranges
 from rapier.errors import RapierError
 from rapier.matching import bits
-from rapier.rules import Element, Pattern, Rule, Target
+from rapier.rules import Element, Rule, Target
 from rapier.rules.values import NEVER
 from slots.relations.scene import Scene, longest, uses_tuples
 
@@ -153,7 +153,7 @@ def _mentions(scene: Scene, target: Target, name: str) -> Ints:
     typed = name in target.types
     found = [scene.runs(target.types[name]) if typed else NO_SPANS]
     for rule in _describing(target, name, typed):
-        spans = longest(scene.matcher.find(rule))
+        spans = _captured(scene, rule)
         found.append(spans[~_overlapping(spans, found[0])])
     mentions = np.unique(np.concatenate(found), axis=0) if len(found) > 1 else found[0]
     for rule in target.rules:
@@ -171,7 +171,7 @@ def _describing(target: Target, name: str, typed: bool) -> Iterator[Rule]:
     for rule in (rule for rule in target.rules if rule.by_hand or not typed):
         if name in rule.captures and rule.enabled and (rule.weight is None or rule.weight > 0):
             at = 2 * rule.captures.index(name)
-            before, captured, after = map(_without_tuples, rule.patterns[at : at + 3])
+            before, captured, after = rule.patterns[at : at + 3]
             if not typed or all(map(_spells_words, captured)):
                 capped = (
                     e.repeated(e.least, max(e.least, min(e.most, MENTION_TOKENS))) for e in captured
@@ -179,9 +179,15 @@ def _describing(target: Target, name: str, typed: bool) -> Iterator[Rule]:
                 yield Rule((before, tuple(capped), after))
 
 
-def _without_tuples(pattern: Pattern) -> Pattern:
-    kept = ((e, [c for c in e.constraints if c.attribute not in ("field", "nth")]) for e in pattern)
-    return tuple(Element(constraints, e.least, e.most) for e, constraints in kept)
+def _captured(scene: Scene, rule: Rule) -> Ints:
+    """Return a rule's leftmost, longest matches, as a regular expression would."""
+    tuples = uses_tuples(rule)
+    kept: list[list[int]] = []
+    for span in longest((scene.tuples if tuples else scene).matcher.find(rule)).tolist():
+        if not kept or span[0] >= kept[-1][1]:
+            kept.append(span)
+    spans = np.array(kept, np.int64).reshape(-1, 2)
+    return scene.tuples.in_texts(spans) if tuples else spans
 
 
 def _spells_words(element: Element) -> bool:

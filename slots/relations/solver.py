@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 
 from rapier.arrays import Flags, Floats, Ints
 
-_RIDGE = 0.7
+_RIDGE = 2.0
 _STEPS = 70
 
 

@@ -52,6 +52,10 @@ class TupleView:
         rows, tuples = rows[inside], tuples[inside]
         return rows, edges[rows] + self._shifts[tuples, None]
 
+    def in_texts(self, spans: Ints) -> Ints:
+        """Return where spans of the tuples stand in the texts that they came from."""
+        return spans - self._shifts[self.corpus.documents[spans[:, 0]], None]
+
     def _fields(self, fields: Ints) -> Ints:
         layer = np.zeros(len(self.corpus), np.int32)
         first, last = fields[:, ::2, 0].min(1), fields[:, ::2, 1].max(1)

@@ -22,14 +22,14 @@ from slots.relations.solver import Problem
 BIAS = -6.0
 
 _FOLDS = 3
-_LASSO = 0.15
+_LASSO = 0.1
 _MOST_CANDIDATES = 15_000
 _FROM_RIGHT, _FROM_WRONG, _PROPOSING_ROWS = 2_500, 400, 1_000
 _ROUGH_RULES = 80
 _MOST_JOINED = 2_000
 _RARE = 0.1  # Of the right candidates, for a class to count against a document.
 # How freely a rule's weight may grow, by what it asks for.
-_ARGUMENT_CLASS, _BROAD, _WORDS, _OTHER = 2.0, 1.0, 0.6, 0.4
+_ARGUMENT_CLASS, _BROAD, _WORDS, _OTHER = 3.0, 1.0, 0.9, 0.6
 _LEXICAL = ("word", "subject_of", "object_of")
 
 

@@ -52,6 +52,11 @@ def test_nth_counts_mentions_within_a_field():
     assert found(model, "In 2004 and 2005 they cruised to a 31-15 victory.") == ["15 victory"]
 
 
+def test_arguments_without_a_type_can_be_whole_fields():
+    model = "rapier-rules 1\nrelation R(a, b)\nalways <a: [field=arg1]+> []* <b: [field=arg2]+>"
+    assert found(model, "It rained. The firm paid the fine.") == ["The firm the fine"]
+
+
 def test_pairs_that_share_a_mention_join_into_one_event():
     model = """rapier-rules 1
     relation Sale(seller, item, buyer) filled=%s
