@@ -30,7 +30,7 @@ def read_classes(path: PathLike) -> tuple[Recognizer, ...]:
             content = file.read(FILE_BYTES + 1)
         if len(content) > FILE_BYTES:
             raise RapierError(f"it is past the limit of {FILE_BYTES:,} bytes. Shorten its lists.")
-        tables = tomllib.loads(content.decode("utf-8-sig"))
+        tables = tomllib.loads(re.sub("\r\n?", "\n", content.decode("utf-8-sig")))
         if not tables:
             raise RapierError('it has no class. Start one with [Name], then keywords = ["word"].')
         return tuple(_recognizer(name, table) for name, table in tables.items())

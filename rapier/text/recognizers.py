@@ -39,7 +39,7 @@ def _compiled(pattern: str) -> Any:
 
 
 @functools.lru_cache(256)
-def _any_of(patterns: tuple[str, ...]) -> Callable[[str], Iterable[int] | None]:
+def _any_of(patterns: tuple[str, ...]) -> Callable[[str | bytes], Iterable[int] | None]:
     """Return a test of which patterns a text has, in one pass if they fit in RE2's memory."""
     together = re2.Set.SearchSet(_compiled(patterns[0]).options)
     try:
@@ -189,8 +189,10 @@ def _matched(corpus: Corpus, patterns: tuple[str, ...]) -> Ints:
     for text, base in zip(corpus.texts, bases.tolist(), strict=False):
         if not text.isascii():
             text = text.translate(_PLAIN).encode(errors="replace").decode()
-        for pattern, named in map(compiled.__getitem__, present(text) or ()):
-            places += [(base + a, base + b) for a, b in _places(pattern, named or (0,), text)]
+        # RE2 reads bytes, and counts them as characters faster where the two agree.
+        read = text.encode() if text.isascii() else text
+        for pattern, named in map(compiled.__getitem__, present(read) or ()):
+            places += [(base + a, base + b) for a, b in _places(pattern, named or (0,), read)]
     real = np.flatnonzero(corpus.real)
     shift = bases[corpus.documents[real]]
     firsts, lasts = np.array(places, np.int64).reshape(-1, 2).T
@@ -199,7 +201,7 @@ def _matched(corpus: Corpus, patterns: tuple[str, ...]) -> Ints:
     return real[ranges(starts, np.maximum(starts, stops))]
 
 
-def _places(pattern: Any, groups: tuple[int, ...], text: str) -> Iterator[tuple[int, int]]:
+def _places(pattern: Any, groups: tuple[int, ...], text: str | bytes) -> Iterator[tuple[int, int]]:
     done = 0
     while done < len(text):
         base = max(0, done - 1)  # One character before the piece, for \b and ^ to see.

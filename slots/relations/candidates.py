@@ -33,6 +33,7 @@ class Candidates:
     _views: dict[tuple[tuple[str, ...], bool], tuple[Ints, Ints]] = attrs.field(
         factory=dict, init=False
     )
+    _mentions: dict[tuple[str, ...], tuple[Ints, Ints]] = attrs.field(factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.spans)
@@ -72,9 +73,21 @@ class Candidates:
             return rows
         if tuples:
             return np.unique(rows[self.scene.tuples.matcher.counts(rule, edges) > 0])
+        if len(rule.captures) == 1:
+            # Many candidates share a mention, so each mention is matched once.
+            mentions, which = self._distinct(rule.captures)
+            return rows.repeat(self.scene.matcher.counts(rule, mentions)[which])
         if len(rows) > _MANY_ROWS:
             rows, edges = self._with_heads(rule, rows, edges)
         return rows.repeat(self.scene.matcher.counts(rule, edges))
+
+    def _distinct(self, captures: tuple[str, ...]) -> tuple[Ints, Ints]:
+        if captures not in self._mentions:
+            edges = self.view(captures)[1]
+            keys = edges[:, 0] << 32 | edges[:, 1]
+            _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+            self._mentions[captures] = edges[firsts], which
+        return self._mentions[captures]
 
     def _with_heads(self, rule: Rule, rows: Ints, edges: Ints) -> tuple[Ints, Ints]:
         """Leave out the rows in which an argument's last token already fails the rule."""

@@ -1,5 +1,6 @@
 """Running the relations of a model over texts."""
 
+import itertools
 import threading
 import warnings
 from collections import defaultdict
@@ -8,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 import attrs
 import numpy as np
 
-from rapier.arrays import Ints
+from rapier.arrays import Ints, offsets
 from rapier.errors import RapierWarning
 from rapier.matching.extractor import DECIDING_RULES, Extractor, batches
 from rapier.results import Argument, Reason, Relation
@@ -19,6 +20,7 @@ from slots.relations.judging import Judgement, Record, judge, marks_of
 from slots.relations.labels import Place
 from slots.relations.scene import Given, scene_of
 
+_BATCHES = 3  # Taken together, since each rule has a fixed cost for each batch.
 _MOST_BUNDLES = 200_000  # Past this, the vocabulary starts afresh, so that memory is bounded.
 
 
@@ -47,19 +49,23 @@ def entities_in(corpus: Corpus, finder: Extractor) -> dict[str, Ints]:
     return {slot: np.array(found) for slot, found in spans.items()}
 
 
+def arguments_in(corpus: Corpus, places: Iterable[Place]) -> dict[Place, Argument]:
+    distinct = list(set(places))
+    starts, stops = np.array(distinct, np.int64).reshape(-1, 2).T
+    columns = corpus.documents[starts], corpus.tokens.starts[starts], corpus.tokens.ends[stops - 1]
+    return {
+        place: Argument(corpus.texts[document][first:last], first, last)
+        for place, document, first, last in zip(
+            distinct, *(c.tolist() for c in columns), strict=True
+        )
+    }
+
+
 def arguments_at(
     corpus: Corpus, target: Target, places: Mapping[str, Place]
 ) -> dict[str, Argument]:
-    starts, ends, args = corpus.tokens.starts.item, corpus.tokens.ends.item, {}
-    for name in filter(places.__contains__, target.arguments):
-        start, stop = places[name]
-        text, first, last = (
-            corpus.texts[corpus.documents.item(start)],
-            starts(start),
-            ends(stop - 1),
-        )
-        args[name] = Argument(text[first:last], first, last)
-    return args
+    arguments = arguments_in(corpus, places.values())
+    return {name: arguments[places[name]] for name in target.arguments if name in places}
 
 
 def _awaited(target: Target) -> set[str]:
@@ -129,14 +135,15 @@ class RelationExtractor:
     ) -> list[list[Relation]]:
         """Find each text's relations. A `least` confidence replaces the thresholds."""
         results: list[list[Relation]] = []
-        for batch in batches(texts):
+        parts = batches(texts)
+        while batch := [text for part in itertools.islice(parts, _BATCHES) for text in part]:
             found: list[list[Relation]] = [[] for _ in batch]
             given = None if tuples is None else tuples[len(results) : len(results) + len(batch)]
             with self._lock:
                 for judgement in self.judge(batch, given):
                     documents, records = judgement.candidates.documents, judgement.records(least)
-                    for record, (relation, _) in zip(
-                        records, _told(judgement, records), strict=True
+                    for record, relation in zip(
+                        records, _relations(judgement, records), strict=True
                     ):
                         found[documents[record.rows[0]]].append(relation)
             results += found
@@ -151,7 +158,8 @@ class RelationExtractor:
             for judgement in self.judge([text], tuples):
                 accepted = judgement.records(least)
                 records = accepted or judgement.records(0)[:1]
-                for record, (found, counts) in zip(records, _told(judgement, records), strict=True):
+                told = _relations(judgement, records), _counted(judgement, records)
+                for record, found, counts in zip(records, *told, strict=True):
                     reasons = _reasons(judgement.target, counts)
                     weighted = all(reason.points is not None for reason in reasons)
                     points = (
@@ -166,23 +174,29 @@ def _worths(target: Target) -> np.ndarray:
     return np.array([1e9 * r.confidence if r.weight is None else r.weight for r in target.rules])
 
 
-def _told(judgement: Judgement, records: Sequence[Record]) -> Iterator[tuple[Relation, Ints]]:
-    """Yield each record as a relation, and how often each rule counted for it."""
-    if not records:
-        return
-    target, corpus = judgement.target, judgement.candidates.scene.corpus
-    rows = [row for record in records for row in record.rows]
-    firsts = np.cumsum([0] + [len(record.rows) for record in records[:-1]])
-    counts = np.maximum.reduceat(judgement.rules_of(rows), firsts)
-    worths = _worths(target)
+def _counted(judgement: Judgement, records: Sequence[Record]) -> Ints:
+    """Say how often each rule (a column) counted for each record."""
+    counts = judgement.rules_of([row for record in records for row in record.rows])
+    if len(counts) == len(records):
+        return counts
+    return np.maximum.reduceat(counts, offsets([len(record.rows) for record in records])[:-1])
+
+
+def _relations(judgement: Judgement, records: Sequence[Record]) -> Iterator[Relation]:
+    target, worths = judgement.target, _worths(judgement.target)
     ranked = np.argsort(-worths, kind="stable")[: (worths > 0).sum()]
-    names = [target.rule_name(index) for index in ranked.tolist()]
-    for record, counted, matched in zip(records, counts, counts[:, ranked], strict=True):
-        rules = tuple(names[at] for at in matched.nonzero()[0][:DECIDING_RULES].tolist())
-        # An event is as sure as the last part that joined it.
-        confidence = round(float(judgement.confidences[record.rows[-1]]), 3)
-        args = arguments_at(corpus, target, record.places)
-        yield Relation(target.name, args, confidence, rules), counted
+    rows, columns = _counted(judgement, records)[:, ranked].nonzero()
+    every = np.array([target.rule_name(index) for index in ranked.tolist()], object)
+    deciding = np.arange(len(rows)) - rows.searchsorted(rows) < DECIDING_RULES
+    names = every[columns[deciding]].tolist()
+    bounds = itertools.pairwise(rows[deciding].searchsorted(np.arange(len(records) + 1)).tolist())
+    # An event is as sure as the last part that joined it.
+    confidences = judgement.confidences[[record.rows[-1] for record in records]].round(3).tolist()
+    places = (place for record in records for place in record.places.values())
+    arguments = arguments_in(judgement.candidates.scene.corpus, places)
+    for (found, _), confidence, (low, high) in zip(records, confidences, bounds, strict=True):
+        args = {name: arguments[found[name]] for name in target.arguments if name in found}
+        yield Relation(target.name, args, confidence, tuple(names[low:high]))
 
 
 def _reasons(target: Target, counts: Ints) -> tuple[Reason, ...]:

@@ -1,6 +1,5 @@
 """From the rules that match each candidate to the records that a relation gives."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -73,10 +72,10 @@ class Judgement:
         """Say how often each rule (a column) counts for each of some distinct rows."""
         places = np.full(len(self.candidates), len(rows))
         places[list(rows)] = np.arange(len(rows))
-        counts = np.zeros((len(rows), len(self.matches)), np.int16)
+        counts = np.zeros((len(self.matches), len(rows)), np.int16)
         for index, matched in enumerate(self.matches):
-            counts[:, index] = np.bincount(places[matched], minlength=len(rows))[: len(rows)]
-        return counts
+            counts[index] = np.bincount(places[matched], minlength=len(rows))[: len(rows)]
+        return counts.T
 
 
 def judge(target: Target, candidates: Candidates, matches: list[Ints] | None = None) -> Judgement:
@@ -105,37 +104,52 @@ def assemble(
     A mention of an argument in `once` stands in one record only, unless a rule is certain.
     """
     rows = np.flatnonzero((confidences >= least) & (confidences > 0))
-    spans = candidates.spans[rows]
-    rows = rows[np.lexsort((-np.diff(spans).sum((1, 2)), -confidences[rows]))]
+    rows = rows[np.lexsort((-np.diff(candidates.spans[rows]).sum((1, 2)), -confidences[rows]))]
+    spans, names = candidates.spans[rows], candidates.arguments
+    numbers, single = _mention_numbers(spans), [name in once for name in names]
     records: list[Record] = []
-    holders: dict[tuple[str, int], list[Record]] = defaultdict(list)
-    for row, edges in zip(rows.tolist(), candidates.spans[rows].tolist(), strict=True):
-        places = {
-            n: (a, b) for n, (a, b) in zip(candidates.arguments, edges, strict=True) if a >= 0
-        }
-        tokens = [(name, at) for name, place in places.items() for at in range(*place)]
-        near = (record for token in tokens for record in holders.get(token, ()))
-        home = next((record for record in near if _agree(record.places, places)), None)
-        fresh = [token for token in tokens if not home or token[0] not in home.places]
-        taken = any(token in holders for token in fresh if token[0] in once)
-        if not fresh or (taken and confidences[row] < 1):
-            continue
-        if home is None:
-            records.append(home := Record({}, []))
-        home.places.update(places | home.places)
-        home.rows.append(row)
-        for token in fresh:
-            holders[token].append(home)
+    held: list[list[int]] = []  # Each record's mentions.
+    holders: dict[tuple[int, int], list[int]] = {}
+    # Tuples of numbers, unlike lists, are soon left alone by the garbage collector.
+    edges = zip(
+        *(zip(*column.T.tolist(), strict=True) for column in spans.swapaxes(0, 1)), strict=True
+    )
+    columns = rows.tolist(), (confidences[rows] >= 1).tolist(), edges
+    for row, sure, places, *mentions in zip(*columns, *numbers.T.tolist(), strict=True):
+        keys = [key for key in enumerate(mentions) if key[1] >= 0]
+        home = len(records)
+        if near := [at for key in keys if key in holders for at in holders[key]]:
+            home = next((at for at in near if _agree(held[at], mentions)), home)
+            keys = [key for key in keys if home not in holders.get(key, ())]
+            if not keys or (not sure and any(single[k[0]] and k in holders for k in keys)):
+                continue
+        if home == len(records):
+            records.append(Record({}, []))
+            held.append(mentions)
+        records[home].rows.append(row)
+        for key in keys:
+            column = key[0]
+            records[home].places[names[column]], held[home][column] = places[column], key[1]
+            holders.setdefault(key, []).append(home)
     return records
 
 
-def _agree(first: dict[str, Place], second: dict[str, Place]) -> bool:
-    """Each argument overlaps its namesake, and no other."""
-    return all(
-        (name == other) == (start < other_stop and other_start < stop)
-        for name, (start, stop) in first.items()
-        for other, (other_start, other_stop) in second.items()
-    )
+def _mention_numbers(spans: Ints) -> Ints:
+    """Give overlapping spans of any argument one number, and absent ones -1."""
+    starts, stops = spans.reshape(-1, 2).T
+    order = np.argsort(starts, kind="stable")
+    reached = np.maximum.accumulate(np.append(-1, stops[order]))[:-1]
+    numbers = np.empty(len(order), np.int64)
+    numbers[order] = np.cumsum(starts[order] >= reached)
+    return np.where(starts < 0, -1, numbers).reshape(spans.shape[:2])
+
+
+def _agree(held: list[int], mentions: list[int]) -> bool:
+    """No argument would have two mentions, and no mention two arguments."""
+    for ours, theirs in zip(held, mentions, strict=True):
+        if theirs >= 0 and ours != theirs and (ours >= 0 or theirs in held):
+            return False
+    return True
 
 
 def marks_of(name: str, arguments: Iterable[str], records: Sequence[Record]) -> dict[str, Ints]:

@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from rapier.arrays import Flags, Floats, Ints
 
 _RIDGE = 2.0
+_ENOUGH = 15
 _STEPS = 70
 
 
@@ -34,6 +35,9 @@ class Problem:
         matrix, rivals, size = self.matrix, self.rivals, self.matrix.shape[1]
         transposed, groups = matrix.T.tocsr(), len(self.shares)
         counts = np.maximum(np.bincount(rivals, self.right, groups), 1) * self.shares
+        # At full strength, the penalties would leave a handful of examples below any threshold.
+        caution = min(1, max(2, self.right.sum()) / _ENOUGH) ** 2
+        ridge, lasso = _RIDGE * caution, lasso * caution
 
         # Each weight is one positive part less another, which makes the lasso smooth.
         def loss(parts: Floats) -> tuple[float, Floats]:
@@ -41,8 +45,8 @@ class Problem:
             points = matrix @ weights + self.points
             odds = np.exp(np.minimum(points, 60))
             totals = 1 + np.bincount(rivals, odds, groups)
-            slope = transposed @ (odds * (counts / totals)[rivals] - self.right) + _RIDGE * weights
-            penalty = _RIDGE / 2 * (weights * weights).sum() + lasso * parts.sum()
+            slope = transposed @ (odds * (counts / totals)[rivals] - self.right) + ridge * weights
+            penalty = ridge / 2 * (weights * weights).sum() + lasso * parts.sum()
             value = (counts * np.log(totals)).sum() - points[self.right].sum() + penalty
             return value, np.concatenate((lasso + slope, lasso - slope))
 

@@ -22,7 +22,7 @@ from slots.relations.solver import Problem
 BIAS = -6.0
 
 _FOLDS = 3
-_LASSO = 0.1
+_LASSO = 0.3
 _MOST_CANDIDATES = 15_000
 _FROM_RIGHT, _FROM_WRONG, _PROPOSING_ROWS = 2_500, 400, 1_000
 _ROUGH_RULES = 80

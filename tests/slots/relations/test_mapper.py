@@ -146,6 +146,8 @@ def test_one_example_is_enough_to_train(method, args):
             ["Ann hired Bo."], [[{"type": "R", "args": args}]]
         )
     assert parse_model(format_model(mapper.model_)) == mapper.model_
+    if len(args) == 2:
+        assert told(mapper.extract(["Cy hired Di."])[0]) == {("R", "Cy", "Di")}
 
 
 def test_an_argument_that_the_text_lacks_is_reported():
