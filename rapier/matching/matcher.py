@@ -51,7 +51,7 @@ class Matcher:
         if not pattern:
             return self._everywhere
         rows = self._everywhere[None].copy()
-        bits.advance(*self._compile(pattern), 0, len(pattern), rows, 0)
+        bits.advance(*self.compile(pattern), 0, len(pattern), rows, 0)
         return rows.ravel()
 
     def _starting(self, pattern: Pattern) -> Bits:
@@ -59,13 +59,13 @@ class Matcher:
         if not pattern:
             return self._everywhere
         rows = self._everywhere[None].copy()
-        bits.retreat(*self._compile(pattern), 0, len(pattern), rows, 0)
+        bits.retreat(*self.compile(pattern), 0, len(pattern), rows, 0)
         return rows.ravel()
 
     def by_length(self, pattern: Pattern, longest: int) -> Bits:
         """Mark in row `n` the starts from which a pattern matches exactly `n` tokens."""
         longest = min(longest, sum(element.most for element in pattern))
-        return _by_length(*self._compile(pattern), longest)
+        return _by_length(*self.compile(pattern), longest)
 
     def edges(self, rule: Rule) -> Bits:
         """Mark in two rows where context lets the first capture start, and the last one stop."""
@@ -81,7 +81,7 @@ class Matcher:
         stops = [edges[1]]
         for pattern in inner[:0:-1]:
             rows = stops[0][None].copy()
-            bits.retreat(*self._compile(pattern), 0, len(pattern), rows, 0)
+            bits.retreat(*self.compile(pattern), 0, len(pattern), rows, 0)
             stops.insert(0, rows[0])
         found = self._spans(inner[0], edges[0], stops[0], 1)
         for index, pattern in enumerate(inner[1:], 1):
@@ -96,7 +96,7 @@ class Matcher:
         inner = rule.patterns[1:-1]
         spanning = [c for c in rule.conditions if c.region in ("filler", "between")]
         elements = [element for pattern in inner for element in pattern]
-        planes, steps = self._compile(elements + [condition.token for condition in spanning])
+        planes, steps = self.compile(elements + [condition.token for condition in spanning])
         tests = [(c.region == "between", bits.MODES.index(c.mode)) for c in spanning]
         return _counts(
             planes,
@@ -109,10 +109,11 @@ class Matcher:
 
     def _spans(self, pattern: Pattern, starts: Bits, stops: Bits, shortest: int) -> Ints:
         longest = min(SPAN_TOKENS, sum(element.most for element in pattern))
-        found = _spans(*self._compile(pattern), np.array([starts, stops]), shortest, longest)
+        found = _spans(*self.compile(pattern), np.array([starts, stops]), shortest, longest)
         return found[np.argsort(found[:, 0], kind="stable")]
 
-    def _compile(self, elements: Sequence[Element]) -> tuple[Bits, Ints]:
+    def compile(self, elements: Sequence[Element]) -> tuple[Bits, Ints]:
+        """Return a plane for each element, and the steps that the kernels run over them."""
         planes = np.array([self.plane(element) for element in elements] or [self.real])
         steps = [(row, element.least, element.most) for row, element in enumerate(elements)]
         return planes, np.array(steps, np.int64).reshape(-1, 3)

@@ -47,7 +47,7 @@ class Coverage:
 
     def _compile(self, filler: Pattern) -> tuple[Bits, Ints, int]:
         longest = min(SPAN_TOKENS, sum(element.most for element in filler))
-        return *self._matcher._compile(filler), longest
+        return *self._matcher.compile(filler), longest
 
 
 @kernel
