@@ -8,6 +8,7 @@ from rapier.errors import RapierError
 from rapier.files import PathLike
 from rapier.rules import Model
 from slots.formats import Record
+from slots.formats.corpus import known_as
 
 if TYPE_CHECKING:
     from rapier import Rapier
@@ -72,7 +73,7 @@ def fit_records(
         texts,
         labels,
         spans=[record.spans for record in records],
-        ids=[record.id for record in records],
+        ids=[known_as(record) for record in records],
         **_with_tuples(texts, tuples),
         **more,
     )

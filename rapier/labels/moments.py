@@ -6,18 +6,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from rapier.labels.folding import Place
+from rapier.labels.months import MONTHS
 
-# Not the calendar module's names, which follow the locale.
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = (
-    r"(?<![a-z])(?P<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?"
-    r"|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
-)
-_DAY = r"(?<!\d)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th)?"
-_GAP = r"[-/.,\s]{0,12}"
+_MONTH = rf"(?<![a-z])(?P<name>{'|'.join(MONTHS)})(?![a-z])"
+_DAY = r"(?<!\d)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|er|[º°])?"
+_GAP = r"[-/.,\s]{0,12}(?:(?:of|del?)\s)?"
 _YEAR = rf"(?:{_GAP}(?P<year>\d{{4}}|(?<!\s)\d\d|\d\d(?!\s?[ap]\.?m))(?![\d:]))?"
+# A spreadsheet's long date starts with the day of the week, which the text may lack.
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,?\s+")
 _NAMED = [
-    re.compile(rf"{_DAY}{_GAP}(?:of\s)?{_MONTH}{_YEAR}"),
+    re.compile(_DAY + _GAP + _MONTH + _YEAR),
     re.compile(_MONTH + _GAP + _DAY + _YEAR),
 ]
 _NUMERIC = re.compile(
@@ -51,7 +49,7 @@ def _numeric_readings(match: re.Match[str]) -> set[datetime.date]:
 
 
 def _named_readings(match: re.Match[str], year: str) -> set[datetime.date]:
-    return _dates((match["year"] or year, str(_MONTHS.index(match["name"][:3]) + 1), match["day"]))
+    return _dates((match["year"] or year, str(MONTHS[match["name"]]), match["day"]))
 
 
 def _numbers(match: re.Match[str]) -> tuple[int, ...]:
@@ -143,8 +141,9 @@ def _side_by_side(text: str, firsts: list[Place], seconds: list[Place]) -> Itera
 
 def find_moment(text: str, value: str) -> list[Place]:
     """Find a folded value in a folded text as a date, a time or both, however it is spelled."""
-    if len(value) > 40:
+    if len(value) > 50:
         return []
+    value = _WEEKDAY.sub("", value)
     if _SERIAL.fullmatch(value):
         return _find_day(text, {_DAY_ZERO + datetime.timedelta(int(value))}, needs_year=True)
     stamp = _STAMP.fullmatch(value)

@@ -1,6 +1,7 @@
 """Numbers, which a spreadsheet spells its own way: 9 for 9.00, 1200 for 1,200."""
 
 import re
+import unicodedata
 from decimal import Decimal
 
 from rapier.labels.folding import Folded, Place
@@ -47,14 +48,20 @@ def find_number(document: Folded, value: str) -> list[Place] | None:
     as_typed = document.find(value)
     if places := whole(as_typed):
         return places
-    spellings = {*_DIGITS.findall(text), *_SPACED.findall(text)}
-    places = [
-        place
-        for spelling in spellings
-        if meanings & _readings(spelling)
-        for place in whole(document.find(amount[1] + spelling + amount[3]))
-    ]
+    numbers = {*_DIGITS.findall(text), *_SPACED.findall(text)}
+    spellings = [number for number in numbers if meanings & _readings(number)]
+    for before, after in _signs(amount[1], amount[3]):
+        if places := [p for s in spellings for p in whole(document.find(before + s + after))]:
+            return sorted(set(places))
     # The year of a date is a value, but the 9 of 9.50 is not.
-    return sorted(set(places)) or [
+    return [
         (start, end) for start, end in as_typed if not inside.get(start) and not inside.get(end)
     ]
+
+
+def _signs(before: str, after: str) -> list[tuple[str, str]]:
+    """List the signs to look for around a number. A cell's format adds and moves a currency's."""
+    sign = (before + after).strip()
+    if len(sign) == 1 and unicodedata.category(sign) == "Sc":
+        return [(before, after), (after, before), ("", "")]
+    return [(before, after)]

@@ -68,8 +68,20 @@ def as_list(items: Any, name: str) -> list[Any]:
     if hasattr(items, "columns") and hasattr(items, "to_dict"):
         if name != "templates":
             raise RapierError(f"{name} is a whole table. Give one of its columns.")
-        return list(items.to_dict("records"))  # type: ignore[attr-defined,unused-ignore]
+        return _finished(items.to_dict("records"))  # type: ignore[attr-defined,unused-ignore]
     if name == "templates" and isinstance(slot := getattr(items, "name", None), str):
         # A named Series may hold one slot's values, as scikit-learn's y does.
-        return [item if isinstance(item, Mapping) else {slot: item} for item in items]
+        return _finished([item if isinstance(item, Mapping) else {slot: item} for item in items])
     return list(items)
+
+
+def _finished(rows: list[Any]) -> list[Any]:
+    """Refuse a frame that is labelled only at the top, whose blanks would teach "none" falsely."""
+    filled = [at for at, row in enumerate(rows) if not row or not all(map(is_absent, row.values()))]
+    reach = filled[-1] + 1 if filled else 0
+    if filled and reach <= len(rows) / 2 and (reach / len(rows)) ** len(filled) < 1e-6:
+        raise RapierError(
+            f"only the first {reach:,} of {len(rows):,} rows have values. Give just the labelled "
+            'rows or, if the other texts have no values, fill their blanks with "-".'
+        )
+    return rows

@@ -8,6 +8,7 @@ import typer
 
 from slots.cli import options, terminal
 from slots.formats import ReadOptions, read_all
+from slots.formats.corpus import HOW_TO_LABEL
 from slots.formats.records import counted
 from slots.formats.report import Report, check_records
 
@@ -41,6 +42,8 @@ def _print_text(report: Report, notes: list[str]) -> None:
     kinds = {"labelled": report.labelled, **report.skipped, "unreadable": len(report.errors)}
     parts = ", ".join(f"{number:,} {kind}" for kind, number in kinds.items() if number)
     terminal.say(f"Read {counted(report.records, 'record')}: {parts or 'the input is empty'}.")
+    if report.skipped and not report.labelled:
+        terminal.say(HOW_TO_LABEL)
     if report.slots:
         terminal.say()
         rows = ((slot, *attrs.astuple(counts)) for slot, counts in report.slots.items())

@@ -10,7 +10,7 @@ import typer
 from rapier.errors import RapierError
 from rapier.results import Counts
 from slots.cli import options, terminal
-from slots.cli.outputs import check_output, check_replaceable
+from slots.cli.outputs import check_output, check_replaceable, is_model
 from slots.formats import ReadOptions, Record
 from slots.formats.records import counted
 
@@ -53,6 +53,8 @@ def evaluate(
     from slots.estimators import fit_records, given_tuples
     from slots.scoring import evaluation
 
+    if is_model(data[0]):
+        raise RapierError(f"{data[0]} is a model, not data. Put --model before it.")
     check_output(report, [*data, model, classes, tuples])
     check_replaceable(report)
     settings = {"features": features, "classes": classes, "max_rules": max_rules}

@@ -31,13 +31,19 @@ def check_replaceable(output: str | None, by_model: bool = False) -> None:
     """Refuse to replace labelled data or, unless `by_model`, a model: both took work to make."""
     if output is None or not Path(output).is_file():
         return
-    with Path(output).open("rb") as file:
-        model = any(b"rapier-rules " in line[:16] for line in file.read(4096).splitlines())
+    model = is_model(output)
     if (not by_model) if model else _holds_labels(output):
         raise RapierError(
             f"{output} holds {'a model' if model else 'labelled documents'}. "
             "Give the output another name, or delete that file first."
         )
+
+
+def is_model(path: str) -> bool:
+    if not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as file:
+        return any(b"rapier-rules " in line[:16] for line in file.read(4096).splitlines())
 
 
 def _holds_labels(path: str) -> bool:

@@ -85,7 +85,7 @@ def _plain_warnings() -> Iterator[None]:
         finally:
             if len(seen) > LIST_LIMIT:
                 note(
-                    f"{len(seen) - LIST_LIMIT:,} more warnings are not shown. "
+                    f"{len(seen) - LIST_LIMIT:,} more not shown. "
                     "`rapier check` lists every problem with the labels."
                 )
 

@@ -90,7 +90,8 @@ def _kept_rules(model: "Model") -> int:
 def _summarise(estimator: "AnyEstimator", documents: int, output: str) -> None:
     from slots.estimators import target_names
 
-    model, scores = estimator.model_, estimator.scores_
+    # One document leaves nothing to hold out.
+    model, scores = estimator.model_, estimator.scores_ if documents > 1 else {}
     header = ["relation" if model.has_relations else "slot", "rules"]
     rows = []
     for name in target_names(model):

@@ -14,6 +14,10 @@ from slots.formats.records import DEFAULTS, Notes, ReadOptions, Record, counted,
 from slots.formats.sources import sources
 
 PROBLEMS_SHOWN = 10
+HOW_TO_LABEL = (
+    'Fill in slot columns, add "fields" to the records, or name the columns or keys that hold '
+    "values with --slots."
+)
 
 
 def read_all(
@@ -54,8 +58,7 @@ def read_labelled(
         if not records:
             raise RapierError(f"{names}: there are no records. Give some labelled documents.")
         raise RapierError(
-            f"{names}: no labels in {counted(len(records), 'record')}. Fill in slot columns, add "
-            '"fields" to the records, or name the columns or keys that hold values with --slots.'
+            f"{names}: no labels in {counted(len(records), 'record')}. {HOW_TO_LABEL}"
         )
     for reason, number in skipped(records).items():
         notes(f"Skipped {counted(number, f'{reason} record')}.")
@@ -67,6 +70,11 @@ def read_labelled(
     if more_problems := len(problems[PROBLEMS_SHOWN:]):
         notes(f"{counted(more_problems, 'more label')} like these; `rapier check` lists them.")
     return labelled
+
+
+def known_as(record: Record) -> str:
+    """Name a record in a message about its labels. A row with no id is found by its line."""
+    return record.source if record.row and record.row.table.id is None else record.id
 
 
 def skipped(records: Iterable[Record]) -> dict[str, int]:

@@ -183,7 +183,8 @@ def _langextract(record: Record, item: Item) -> Record:
     for each in item["extractions"]:
         slot, stored = each["extraction_class"], each["extraction_text"]
         interval = each.get("char_interval") or {}
-        if interval.get("start_pos") is None or interval.get("end_pos") is None:
+        exact = each.get("alignment_status") in (None, "match_exact")
+        if not exact or interval.get("start_pos") is None or interval.get("end_pos") is None:
             unplaced.append(fields_of({slot: stored}))
             continue
         mark = checked_mark(slot, interval["start_pos"], interval["end_pos"], stored)

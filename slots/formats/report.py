@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import attrs
 
 from rapier.labels import MissingValue, align, as_written, value_key
-from slots.formats.corpus import skipped
+from slots.formats.corpus import known_as, skipped
 from slots.formats.records import Record
 
 
@@ -38,7 +38,7 @@ def check_records(records: Sequence[Record]) -> Report:
         [record.text for record in filled],
         [record.fields for record in filled],
         [record.spans for record in filled],
-        [record.id for record in filled],
+        [known_as(record) for record in filled],
     )
     missing = Counter(value.slot for value in labels.missing)
     slots = {}

@@ -96,5 +96,5 @@ def require(module: str, extra: str) -> Any:
     except ImportError:
         raise RapierError(
             f"{extra} files need a library that is not installed. "
-            f"Run: pip install 'rapier-ie[{extra}]'"
+            f'In rapier\'s source folder, run: pip install ".[{extra}]"'
         ) from None

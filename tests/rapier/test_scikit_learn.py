@@ -43,6 +43,14 @@ def test_one_column_of_values_is_a_slot(jobs):
     assert model.score(jobs["text"], jobs["city"]) == 1
 
 
+def test_a_frame_that_is_labelled_only_at_the_top_is_refused(jobs):
+    whole = pd.concat([jobs, pd.DataFrame({"text": ["Job in Miami."] * 100})])
+    for values in (whole["city"], whole[["city", "pay"]]):
+        with pytest.raises(RapierError, match="only the first 9 of 109 rows"):
+            Rapier().fit(whole["text"], values)
+    assert Rapier().fit(whole["text"], whole["city"].fillna("-")).predict(["Job in Miami."]) == [{}]
+
+
 def test_a_clone_has_the_settings_and_no_rules(model, jobs):
     copy = base.clone(model)
     assert copy.get_params() == model.get_params()

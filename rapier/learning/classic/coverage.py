@@ -9,6 +9,7 @@ from rapier.learning.task import Examples
 from rapier.limits import SPAN_TOKENS
 from rapier.matching import Matcher, bits
 from rapier.matching.bits import ONE, is_set, match_lengths
+from rapier.matching.instructions import lowest
 from rapier.rules import Pattern
 
 Patterns = tuple[Pattern, ...]  # Pre-filler, filler and post-filler.
@@ -88,7 +89,7 @@ def _count(
             reach[length] &= bits.window(lasts, 0, base + length)
             matched |= reach[length]
         while matched:
-            bit, length = bits.lowest(matched), last
+            bit, length = lowest(matched), last
             matched &= matched - ONE
             while not (reach[length] >> np.uint64(bit)) & ONE:
                 length -= 1

@@ -17,11 +17,11 @@ from rapier.labels.templates import is_absent
 from rapier.results import Value
 
 # The surest first. The comma of 1,200 is not one.
-SEPARATORS = (re.compile(r"[;|\r\n；]"), re.compile(r",(?!\d{3}\b)|(?<!\d),|[，、]"))
+SEPARATORS = (re.compile(r"[;|\r\n；]"), re.compile(r",(?!\d{3}\b)|(?<!\d),|[，、]|(?<= )/(?= )"))
 # What R, pandas, SQL and Excel write for an empty cell.
 _BLANKS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "<na>", "\\n"})
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
-_PLAIN = re.compile(r"\w[^;|,\r\n；，、]*")
+_PLAIN = re.compile(r"\w[^;|,/\r\n；，、]*")
 _HARMLESS = re.compile(r"-|[+-]?\d+(?:[.,]\d+)?")
 # The most separators that one value may have in it, unless it is the whole cell.
 _PIECES = 6
@@ -113,4 +113,4 @@ def _split(value: str, document: Folded, separators: Sequence[re.Pattern[str]]) 
 
 def _is_one(piece: str, document: Folded) -> bool:
     # In a cell with a value on each line, the lines are not one value that happens to wrap.
-    return "\n" not in piece and piece.strip()[-1:] not in ",;|" and bool(find(document, piece))
+    return "\n" not in piece and piece.strip()[-1:] not in ",;|/" and bool(find(document, piece))

@@ -1,16 +1,19 @@
 """What only a whole column shows: whether it is a slot at all, and how far it was filled in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import attrs
 
 from rapier.labels import locate, spell
 from rapier.labels.folding import folded_key
 from rapier.results import Value
-from slots.formats.records import Notes, ReadOptions, Record, Table, counted
+from slots.formats.records import Notes, ReadOptions, Record, Table, counted, name_key
 from slots.formats.tables.cells import SEPARATORS
+from slots.formats.tables.header import is_blank
 
 _SAMPLE = 200
+_FEW_GAPS = 4
+_RARE = 0.1  # Labels in fewer of the rows than this were put here and there.
 
 # A column's cells that are not blank, by the position of their record.
 Column = dict[int, list[Value]]
@@ -19,31 +22,62 @@ Column = dict[int, list[Value]]
 def settle_columns(records: Sequence[Record], options: ReadOptions, notes: Notes) -> list[Record]:
     """Leave out the columns that are not slots. A row that had only those is then unlabelled."""
     tables: dict[Table, dict[str, Column]] = {}
-    fields: dict[int, dict[str, list[Value]]] = {}
+    fields: dict[int, dict[str, list[Value]] | None] = {}
     for at, record in enumerate(records):
         if record.row and record.fields:
-            fields[at] = {}
+            fields[at] = None
             for slot, values in record.fields.items():
                 tables.setdefault(record.row.table, {}).setdefault(slot, {})[at] = values
     for table, columns in tables.items():
         for slot, column in list(columns.items()):
             chosen = slot in options.slots or slot in options.model_slots
             if not chosen and not _is_slot(column, records):
-                example = spell(next(values[0] for values in column.values() if values))
-                notes(
-                    f'{table.path}: Left out the column "{slot}": its values, such as '
-                    f"{example!r:.40}, are not in the texts, or only by chance. --slots keeps it."
-                )
                 del columns[slot]
+                if not options.slots:
+                    _point_out_stray(table, slot, column, notes)
         labelled = sorted({at for column in columns.values() for at in column})
+        if options.slots:
+            columns = {slot: columns[slot] for slot in columns if slot in options.slots}
+            labelled = _rows_read(table, columns, labelled, notes)
+        values_of = {at: dict[str, list[Value]]() for at in labelled}
         for slot, column in columns.items():
             _point_out_unfinished(table, slot, column, labelled, notes)
-            for at, values in _split_lists(column).items():
-                fields[at][slot] = values
+            for at, values in _split_lists(_join_names(column, records)).items():
+                values_of[at][slot] = values
+        fields |= values_of
+        _point_out_gaps(table, labelled, notes)
+        _point_out_predictions(table, [records[at] for at in labelled], notes)
     return [
-        attrs.evolve(record, fields=fields[at] or None) if at in fields else record
+        attrs.evolve(record, fields=fields[at]) if at in fields else record
         for at, record in enumerate(records)
     ]
+
+
+def _heading(table: Table, slot: str) -> str:
+    return next(table.columns[at].strip() for at, name in table.slots.items() if name == slot)
+
+
+def _rows_read(
+    table: Table, chosen: Mapping[str, Column], labelled: list[int], notes: Notes
+) -> list[int]:
+    """Return the rows that are labelled for the chosen slots, of those that are for any slot."""
+    filled = sorted({at for column in chosen.values() for at in column})
+    reach = labelled.index(filled[-1]) + 1 if filled else 0
+    # Another column may have come with the table, and say nothing of which rows were read.
+    if not filled or len(filled) < _RARE * reach:
+        return filled
+    rows = labelled[:reach] if _stops_early(len(filled), reach, len(labelled)) else labelled
+    if len(rows) > len(filled):
+        notes(
+            f"{table.path}: Taking {counted(len(rows) - len(filled), 'row')} with labels only in "
+            f"other columns to have no {' or '.join(chosen)}."
+        )
+    return rows
+
+
+def _stops_early(filled: int, reach: int, rows: int) -> bool:
+    """Tell whether a slot that is merely rare would hardly have all its values so early."""
+    return (reach / rows) ** filled < 0.05
 
 
 def _is_slot(column: Column, records: Sequence[Record]) -> bool:
@@ -67,17 +101,59 @@ def _is_slot(column: Column, records: Sequence[Record]) -> bool:
     return share >= 0.25 and (not strangers or share > found(strangers) + 0.2)
 
 
+def _point_out_stray(table: Table, slot: str, column: Column, notes: Notes) -> None:
+    example = spell(next(values[0] for values in column.values() if values))
+    notes(
+        f'{table.path}: Left out the column "{_heading(table, slot)}": its values, such as '
+        f"{example!r:.40}, are not in the texts, or only by chance. --slots keeps it."
+    )
+
+
 def _point_out_unfinished(
     table: Table, slot: str, column: Column, labelled: list[int], notes: Notes
 ) -> None:
     reach = labelled.index(max(column)) + 1
-    # The chance that a slot that is merely rare would have all its values so early.
-    if reach <= len(labelled) / 2 and (reach / len(labelled)) ** len(column) < 0.05:
+    if reach <= len(labelled) / 2 and _stops_early(len(column), reach, len(labelled)):
         notes(
-            f'{table.path}: The column "{slot}" is filled only in the first {reach:,} of '
-            f"{counted(len(labelled), 'labelled row')}, so the rest teach that there is no {slot}. "
+            f'{table.path}: The column "{_heading(table, slot)}" is filled only in the first '
+            f"{reach:,} of {counted(len(labelled), 'labelled row')}, so the rest teach that there "
+            f"is no {slot}. "
             'Fill it in, with "-" for none, or choose the columns with --slots.'
         )
+
+
+def _point_out_gaps(table: Table, labelled: list[int], notes: Notes) -> None:
+    gaps = labelled[-1] - labelled[0] + 1 - len(labelled) if labelled else 0
+    if _FEW_GAPS < gaps < len(labelled) / _RARE:
+        notes(
+            f"{table.path}: {gaps:,} rows among the labelled ones are blank, and are skipped. "
+            'If their texts have no values, put "-" in them.'
+        )
+
+
+def _point_out_predictions(table: Table, labelled: Sequence[Record], notes: Notes) -> None:
+    names = {f"{name_key(slot)}_confidence" for slot in table.slots.values()}
+    places = [at for at, column in enumerate(table.columns) if name_key(column) in names]
+    rows = (record.row.cells for record in labelled if record.row)
+    if filled := sum(any(not is_blank(cells[at]) for at in places) for cells in rows):
+        notes(
+            f"{table.path}: The values that `rapier extract` put in {counted(filled, 'row')} "
+            "count as labels. Delete the rows that you have not checked."
+        )
+
+
+def _join_names(column: Column, records: Sequence[Record]) -> Column:
+    """Take "Acme, Inc." for the text's "Acme Inc.", in a column that holds no real lists."""
+    joined: Column = {}
+    alone = {folded_key(spell(values[0])) for values in column.values() if len(values) == 1}
+    for at, values in column.items():
+        if len(values) > 1:
+            text, name = records[at].text, " ".join(map(spell, values))
+            adjacent = any("\n" not in text[start:end] for start, end in locate(text, name))
+            if not adjacent or alone.issuperset(folded_key(spell(value)) for value in values):
+                return column
+            joined[at] = [name]
+    return {**column, **joined} if 2 * len(joined) < len(column) else column
 
 
 def _split_lists(column: Column) -> Column:

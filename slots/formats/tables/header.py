@@ -121,7 +121,8 @@ def choose_text(
     _check_has_header(columns[chosen])
     if len(columns) > 1 and keys[chosen] not in _TEXT_NAMES:
         notes(
-            f'Reading the texts from the column "{columns[chosen]}"; --text-column names another.'
+            f'Reading the texts from the column "{columns[chosen].strip()}"; '
+            "--text-column names another."
         )
     return chosen
 
@@ -153,9 +154,11 @@ def choose_slots(
     ours = {"", "relevant", ERROR_COLUMN, *(f"{key}_confidence" for key in keys)}
     if ERROR_COLUMN in keys:
         ours.add(RELATIONS_COLUMN)
-    wanted = {name_key(slot) for slot in options.slots} or set(keys) - ours
-    if not wanted & set(keys) and options.slots and options.labels:
+    wanted = {name_key(slot) for slot in options.slots}
+    if wanted and not wanted & set(keys) and options.labels:
         position_of(options.slots[0], columns, "--slots")
+    # Those that --slots leaves out still show which rows are labelled.
+    wanted |= set(keys) - ours
     return {
         at: given.get(key, key) for at, key in enumerate(keys) if key in wanted and at not in used
     }

@@ -59,6 +59,9 @@ def test_text_typed_another_way(text, value, expected):
         ("Pay $1,200 a week", 1200, ["1,200"]),
         ("Pay $1,200 a week", "$1200", ["$1,200"]),
         ("Pay $1,200 a week", 200, []),
+        ("Pay €1,200.00, or 1200 marks", "1200.0 €", ["€1,200.00"]),
+        ("Total 1,200.00 USD", "$ 1,200", ["1,200.00"]),
+        ("15 items", "15%", []),
         ("1.200,00 € or 1\u202f200 €", 1200, ["1.200,00", "1\u202f200"]),
         ("Rs 12,00,000", 1200000, ["12,00,000"]),
         ("Pay 1200", "1,200", ["1200"]),
@@ -80,13 +83,20 @@ def test_numbers(text, value, expected):
 CHRISTMAS = [
     *("25/12/2018", "12/25/18", "25.12.2018", "2018-12-25", "25-Dec-18", "2018年12月25日"),
     *("December 25th, 2018", "25 December 2018", "Dec. 25"),
+    *("25. Dezember 2018", "25 décembre 2018", "25 de diciembre de 2018"),
 ]
 
 
 @pytest.mark.parametrize("written", CHRISTMAS)
 @pytest.mark.parametrize(
     "value",
-    [dt.date(2018, 12, 25), dt.datetime(2018, 12, 25), "2018-12-25T00:00:00", "12/25/2018"],
+    [
+        dt.date(2018, 12, 25),
+        dt.datetime(2018, 12, 25),
+        "2018-12-25T00:00:00",
+        "12/25/2018",
+        "Tuesday, December 25, 2018",
+    ],
 )
 def test_dates(written, value):
     assert found(f"Posted 24/12/2018, due {written} at noon", value) == [written]

@@ -23,6 +23,18 @@ def test_faults_are_listed(tmp_path, capsys):
     assert "a.csv:5: the row has 5 cells" in lines[-1]
 
 
+def test_a_row_with_no_id_is_named_by_its_line(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("Jobs\n\ntext,city\nIn Rome,Rome\nIn Atlanta,Atlnta\n")
+    main(["check", str(tmp_path / "a.csv")])
+    assert 'a.csv:5: city "Atlnta"' in capsys.readouterr().out
+
+
+def test_data_with_no_labels_is_told_how_to_give_them(tmp_path, capsys):
+    (tmp_path / "a.jsonl").write_text('{"text": "In Rome", "city": "Rome"}')
+    main(["check", str(tmp_path / "a.jsonl")])
+    assert "--slots" in capsys.readouterr().out
+
+
 def test_json(tmp_path, capsys):
     (tmp_path / "a.csv").write_text(TABLE)
     assert main(["check", str(tmp_path / "a.csv"), "--json", "--slots", "city"]) == 1

@@ -38,6 +38,17 @@ def test_a_trained_model_fills_an_unseen_document(method):
     assert filled("Offices in Fargo, paying $75.") == {"city": ["Fargo"], "pay": ["75"]}
 
 
+def test_one_document_gives_no_scores():
+    write_lines(Path("data.jsonl"), RECORDS[:1])
+    ran = train()
+    assert ran.status == 0 and "%" not in ran.out
+
+
+def test_a_model_among_the_data_to_evaluate_is_refused():
+    train()
+    assert rapier("evaluate", "m.rules", "data.jsonl").failed_with("--model")
+
+
 def test_slots_and_features_limit_what_is_learned():
     train("--method", "classic", "--slots", "city", "--features", "word")
     rules = Path("m.rules").read_text()

@@ -140,11 +140,14 @@ def test_langextract(save):
     extractions = [
         extraction("who", "ANN", {"start_pos": 0, "end_pos": 3}),
         extraction("city", "Rome", None),
+        extraction("place", "in Rome", {"start_pos": 4, "end_pos": 6})
+        | {"alignment_status": "match_lesser"},
     ]
     item = {"document_id": "doc_1", "text": "Ann in Rome", "extractions": extractions}
     [record] = read_labelled([save("a.jsonl", [item])])
     assert (record.id, record.spans) == ("doc_1", (Span("who", 0, 3),))
-    assert record.fields == {"who": ["Ann"], "city": ["Rome"]}
+    assert record.fields == {"who": ["Ann"], "city": ["Rome"], "place": ["in Rome"]}
+    assert record.problems == ()
 
 
 def test_brat(save):

@@ -82,6 +82,7 @@ def test_a_text_cell_of_a_megabyte(save):
         ("IBM; Apple, Inc.", ["IBM", "Apple, Inc."]),
         ("IBM|Go|", ["IBM", "Go"]),
         ("Go\nIBM", ["Go", "IBM"]),
+        ("Go / IBM", ["Go", "IBM"]),
         ("IBM,Sun", ["IBM", "Sun"]),
         ("['IBM', 'Go']", ["IBM", "Go"]),
         ("1,200, 35", ["1,200", "35"]),
@@ -120,6 +121,41 @@ def test_a_column_filled_only_at_first_is_pointed_out(save):
     read_labelled([save("a.csv", "text,city,early,rare\n" + rows)], notes=notes.append)
     [note] = notes
     assert '"early" is filled only in the first 4 of 30 labelled rows' in note
+
+
+def test_a_long_date_is_one_value(save):
+    save("a.csv", 'text,day\nDue 25 December 2018,"Tuesday, December 25, 2018"\n')
+    [record] = read_labelled(["a.csv"])
+    assert as_written(record.text, record.fields) == {"day": ["25 December 2018"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "cell", "values"),
+    [("Acme Inc.", "Acme, Inc.", ["Acme Inc."]), ("IBM Sun", "IBM, Sun", ["IBM", "Sun"])],
+)
+def test_a_comma_that_the_text_lacks_does_not_make_a_list_of_a_name(save, text, cell, values):
+    save("a.csv", f'text,x\nBy {text} today,"{cell}"\nBy IBM,IBM\nBy Sun,Sun\n')
+    assert read_labelled(["a.csv"])[0].fields == {"x": values}
+
+
+@pytest.mark.parametrize(
+    ("paid", "labelled"),
+    [(range(0, 60, 3), 60), (range(0, 22, 3), 22), ((5, 58), 2)],
+    ids=["throughout", "at the top", "here and there"],
+)
+def test_choosing_a_slot_keeps_the_rows_that_were_read_and_lack_it(save, paid, labelled):
+    rows = "".join(f"Town{n} pays 9,Town{n},{'9' * (n in paid)}\n" for n in range(60))
+    records = read_labelled([save("a.csv", "text,city,pay\n" + rows)], ReadOptions(slots=("pay",)))
+    expected = [{"pay": ["9"]} if int(record.id) - 1 in paid else {} for record in records]
+    assert [record.fields for record in records] == expected
+    assert len(records) == labelled
+
+
+def test_blank_rows_among_the_labelled_ones_are_pointed_out(save):
+    rows = "".join(f"Job {n} in Rome,{'Rome' * (n % 2)}\n" for n in range(20))
+    notes = []
+    read_labelled([save("a.csv", "text,city\n" + rows)], notes=notes.append)
+    assert "9 rows among the labelled ones are blank" in notes[0]
 
 
 def test_columns_can_be_chosen(save):

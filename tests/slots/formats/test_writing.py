@@ -76,7 +76,8 @@ def test_a_written_table_trains_and_extracts_again(save, name):
     expected = [(f"d{n}", texts[n], {"city": values[n]}) for n in range(4)]
     notes = []
     assert [(r.id, r.text, r.fields) for r in read_labelled([name], notes=notes.append)] == expected
-    assert notes == ["Skipped 1 unlabelled record."]
+    assert "put in 4 rows count as labels" in notes[0]
+    assert notes[1:] == ["Skipped 1 unlabelled record."]
     extract([name], f"again-{name}", "end")
     assert [r.row.cells for r in read([f"again-{name}"])] == [r.row.cells for r in read([name])]
 
