@@ -13,6 +13,10 @@ from pathlib import Path
 
 import pytest
 
+from rapier.attributes import ATTRIBUTES
+from rapier.rules.model import SETTINGS
+from rapier.rules.values import REGIONS
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(pycon|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -62,8 +66,28 @@ def test_examples_run(page, datasets, tmp_path, monkeypatch):
             run_doctest(block[2], names, page, text.count("\n", 0, block.start(2)))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
-    links = re.findall(r"\]\((?!\w+:)([^)#\s]+)", prose)
-    assert [link for link in links if not (page.parent / link).exists()] == []
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [*PAGES, ROOT / "CHANGELOG.md", ROOT / "datasets/README.md"],
+    ids=lambda page: str(page.relative_to(ROOT)),
+)
+def test_links_lead_to_files_and_headings(page):
+    links = re.findall(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)", re.sub("`[^`\n]*`", "", prose(page)))
+    for name, anchor in links:
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+def test_the_notation_page_lists_every_attribute_region_and_setting():
+    named = set(re.findall(r"`(\w+)", prose(ROOT / "docs/notation.md")))
+    assert {*ATTRIBUTES, *REGIONS, *SETTINGS} - named == set()

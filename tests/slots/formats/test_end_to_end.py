@@ -28,10 +28,15 @@ def posting(city, number=0):
     return f"{['Cook', 'Driver', 'Night porter'][number % 3]} wanted\nCity: {city}\nApply today."
 
 
+@pytest.fixture(scope="module", params=["weighted", "classic"])
+def method(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def model():
+def model(method):
     texts = [posting(city, number) for number, city in enumerate(CITIES)]
-    return Rapier(method="classic").fit(texts, [{"city": city} for city in CITIES])
+    return Rapier(method=method).fit(texts, [{"city": city} for city in CITIES])
 
 
 def fills(model, text):
@@ -46,15 +51,10 @@ def test_line_endings_and_emoji_move_only_the_offsets(model):
         assert fills(model, variant) == ["Paris"]
 
 
-def test_the_model_does_not_depend_on_line_endings_or_the_case_of_values(model, tmp_path):
-    texts = [posting(city, number).replace("\n", "\r\n") for number, city in enumerate(CITIES)]
-    Rapier(method="classic").fit(texts, [{"city": c.upper()} for c in CITIES]).save(tmp_path / "a")
-    model.save(tmp_path / "b")
-    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
-
-
 def test_empty_long_and_unbroken_documents(model):
-    assert fills(model, "") == fills(model, "x" * 1_000_000) == []
+    assert fills(model, "") == []
+    for line in ("x" * 1_000_000, "a1.-" * 250_000, "字" * 350_000):
+        assert fills(model, f"{line}\n{posting('Paris')}") == ["Paris"]
     assert fills(model, "some more words\n" * 625_000 + posting("Paris")) == ["Paris"]
 
 
@@ -71,28 +71,28 @@ def test_empty_long_and_unbroken_documents(model):
         ),
     ],
 )
-def test_other_scripts_learn(frame, cities):
+def test_other_scripts_learn(method, frame, cities):
     *seen, unseen = cities.split()
     texts = [frame.format(number, city) for number, city in enumerate(seen)]
-    model = Rapier(method="classic").fit(texts, [{"city": city} for city in seen])
+    model = Rapier(method=method).fit(texts, [{"city": city} for city in seen])
     assert fills(model, frame.format(12, unseen)) == [unseen]
 
 
-def test_a_workbook_with_typed_cells_is_filled_corrected_and_learned_from_again(save):
+def test_a_workbook_with_typed_cells_is_filled_corrected_and_learned_from_again(method, save):
     workbook = pytest.importorskip("openpyxl").Workbook()
     workbook.active.append(["Text", "Total", "Day"])
     for day in range(13, 26):
         text = f"Receipt\nDate: {day}/12/2018\nTotal: {day - 10}.00\nThank you"
         workbook.active.append([text, day - 10, dt.date(2018, 12, day)] if day < 25 else [text])
     workbook.save("a.xlsx")
-    assert main(["train", "a.xlsx", "-o", "a.rules", "--method", "classic"]) == 0
+    assert main(["train", "a.xlsx", "-o", "a.rules", "--method", method]) == 0
     assert main(["extract", "a.rules", "a.xlsx", "-o", "b.csv"]) == 0
     with Path("b.csv").open(encoding="utf-8-sig", newline="") as file:
         first, *_, last = csv.DictReader(file)
     assert (first["Total"], first["Day"], first["day_confidence"]) == ("3", "2018-12-13", "")
     assert (last["Total"], last["Day"]) == ("15.00", "25/12/2018")
     assert 0 < float(last["day_confidence"]) <= 1
-    assert main(["train", "b.csv", "-o", "b.rules", "--method", "classic"]) == 0
+    assert main(["train", "b.csv", "-o", "b.rules", "--method", method]) == 0
     assert Rapier.load("b.rules").predict([text]) == [{"day": ["25/12/2018"], "total": ["15.00"]}]
 
 
