@@ -36,6 +36,21 @@ def kernel(function: _Function) -> _Function:
     return cast(_Function, compiled)
 
 
+def helper(function: _Function) -> _Function:
+    """Compile a function into the kernels that call it; Python cannot.
+
+    It counts no references, which is most of what slicing costs, so it may not make or return an
+    array. One that returns a slice is `inlined`.
+    """
+    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(_Function, numba.njit(error_model="numpy", _nrt=False, **options)(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """Compile a function as if it were written out in each kernel or helper that calls it."""
+    return cast(_Function, numba.njit(inline="always")(function))
+
+
 def with_room(array: NDArray[Any], size: int, fill: int = 0) -> NDArray[Any]:
     """Return `array`, or a longer copy if it holds fewer than `size` items."""
     if size <= len(array):

@@ -7,11 +7,12 @@ from bisect import bisect_left, bisect_right
 from functools import cache, cached_property
 from itertools import accumulate, pairwise
 
+from rapier.lexicon.scripts import is_letter
+
 Place = tuple[int, int]
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
 _SPACE = re.compile(r"\s+")
-SPACELESS = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "IDEOGRAPHIC")
 _PLAIN = {
     **dict.fromkeys("‘’‚‛′´`ʼ", "'"),
     **dict.fromkeys("“”„‟″«»", '"'),
@@ -56,9 +57,7 @@ def _kind(character: str) -> str:
         return "digit"
     if unicodedata.category(character).startswith("M"):
         return "mark"
-    if character.isalnum() and not unicodedata.name(character, "").startswith(SPACELESS):
-        return "letter"
-    return "single"
+    return "letter" if is_letter(character) else "single"
 
 
 def is_boundary(text: str, position: int) -> bool:

@@ -3,20 +3,25 @@
 import functools
 import hashlib
 import importlib.util
+import re
 from pathlib import Path
 
 CLOSED_TAGS = frozenset(
     {"CC", "CD", "DT", "EX", "IN", "MD", "PDT", "POS", "PRP", "PRP$", "TO", "WDT", "WP", "WRB"}
 )
 
-_ENDINGS = (
-    ("VBG", ("ing",)),
-    ("VBN", ("ed",)),
-    ("RB", ("ly",)),
-    ("JJ", ("able", "al", "ful", "ible", "ic", "ish", "ive", "less", "ous")),
-    ("NN", ("ss", "is", "us")),
-    ("NNS", ("s",)),
-)
+_ENDINGS = {"ing": "VBG", "ed": "VBN", "ly": "RB", "s": "NNS", "ss": "NN", "is": "NN", "us": "NN"}
+_ENDINGS |= dict.fromkeys(("able", "al", "ful", "ible", "ic", "ish", "ive", "less", "ous"), "JJ")
+
+
+def guess(form: str) -> str:
+    """Tag a token by its case and its longest telling ending."""
+    if not form[0].isalpha():
+        return "CD" if form[0].isdecimal() else "SYM"
+    if not form.islower():
+        return "NNP"
+    tag = _ENDINGS.get
+    return tag(form[-4:]) or tag(form[-3:]) or tag(form[-2:]) or tag(form[-1], "NN")
 
 
 class Lexicon:
@@ -24,27 +29,21 @@ class Lexicon:
 
     def __init__(self, content: bytes) -> None:
         self.fingerprint = hashlib.sha256(content).hexdigest()[:12]
-        fields = content.decode().rpartition(";;;")[2].partition("\n")[2].split()
-        self.tags = dict(zip(fields[::2], fields[1::2], strict=True))
+        entries = content.rpartition(b";;;")[2].partition(b"\n")[2].strip()
+        # Each spelling, then its tag. A few have several tags, and the first is taken.
+        self.lines = re.sub(rb"\|[A-Z|$]+\n", b"\n", entries).replace(b" ", b"\n")
+
+    @functools.cached_property
+    def tags(self) -> dict[str, str]:
+        fields = self.lines.decode().split("\n")
+        return dict(zip(fields[::2], fields[1::2], strict=True))
 
     def tag(self, form: str) -> str:
-        """Tag one token, guessing from its case and ending if it is unknown."""
+        """Tag one token: as it is listed in any of three cases, unless it is a number."""
         if form[0].isdecimal():
             return "CD"
         tags = self.tags
-        if tag := tags.get(form) or tags.get(form.lower()) or tags.get(form.title()):
-            return tag.partition("|")[0]
-        if not form[0].isalpha():
-            return "SYM"
-        if not form.islower():
-            return "NNP"
-        return next((tag for tag, endings in _ENDINGS if form.endswith(endings)), "NN")
-
-    def known(self, word: str) -> str:
-        """Say whether a lower-cased word is listed as an ordinary word, as a name only, or not."""
-        if word in self.tags:
-            return "word"
-        return "name" if word.title() in self.tags or word.upper() in self.tags else "no"
+        return tags.get(form) or tags.get(form.lower()) or tags.get(form.title()) or guess(form)
 
 
 @functools.cache

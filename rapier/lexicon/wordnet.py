@@ -5,26 +5,51 @@ import hashlib
 import io
 import os
 import zipfile
+import zlib
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rapier.arrays import Flags, Ints, kernel
+from rapier.arrays import Bits, Bytes, Flags, Ints, helper, kernel
 from rapier.errors import RapierError
 from rapier.lexicon.phrases import Trie
+from rapier.lexicon.strings import (
+    SEED,
+    characters,
+    digest_of,
+    encoded,
+    ends_with,
+    find,
+    indexed,
+    listed,
+    string_at,
+)
 
 TABLE = Path(__file__).with_name("wordnet.npz")
 
 # A token belongs to the classes of this many senses as a noun, and as many as a verb.
 SENSES = 3
-_MOST_CLASSES = 128
+MOST_CLASSES = 128
 
-_ENDINGS = {
-    "s": (("s", ""), ("ies", "y"), ("es", "")),
-    "n": (("men", "man"),),
-    "d": (("ed", "e"), ("ed", "")),
-    "g": (("ing", "e"), ("ing", "")),
-}
+_NOUN, _VERB = 1, 2
+# What an inflection adds, what it takes from the root, and what the root must be able to be.
+_ADDED = listed("s", "ies", "es", "men", "ed", "ed", "ing", "ing")
+_TAKEN = listed("", "y", "", "man", "e", "", "e", "")
+_USES = (_NOUN | _VERB,) * 4 + (_VERB,) * 4
+_S, _SS = listed("s", "ss")
+
+
+class Roots(NamedTuple):
+    """The `Strings` of words, the `uses` of each, and irregular forms with their bases."""
+
+    text: Bytes
+    starts: Ints
+    table: Bits
+    uses: Bytes
+    irregular: Bits
+    base_text: Bytes
+    base_starts: Ints
 
 
 class WordNet:
@@ -36,34 +61,24 @@ class WordNet:
     def __init__(self, content: bytes) -> None:
         self.fingerprint = hashlib.sha256(content).hexdigest()[:12]
         table = np.load(io.BytesIO(content))
-        lines = {name: table[name].tobytes().decode().split("\n") for name in _TEXTS}
-        self.synsets: list[str] = lines["synsets"]
-        self.words: list[str] = lines["words"]
-        self.numbers = dict(zip(self.words, range(len(self.words)), strict=True))
-        self.irregular = dict(zip(lines["inflected"], lines["bases"], strict=True))
+        self._texts = {name: table[name].tobytes() for name in _TEXTS}
+        words, inflected, bases = (indexed(self._texts[name]) for name in _TEXTS[1:])
+        self.roots = Roots(*words, table["uses"], inflected.table, bases.text, bases.starts)
+        self.synset_names = indexed(self._texts["synsets"])
         self.noun_count = int(table["noun_count"])
         self.first_sense, self.senses = _starts(table["sense_counts"]), table["senses"]
         self.first_parent, self.parents = _starts(table["parent_counts"]), table["parents"]
-        self.trie = Trie(_starts(table["edge_counts"]), table["edge_words"], table["edge_targets"])
+        edges = _starts(table["edge_counts"]), table["edge_words"], table["edge_targets"]
+        self.trie = Trie.of(*edges, len(self.roots.uses))
         self.listed: Flags = table["sense_counts"] > 0
-        # 1 for a word that can be a noun, 2 for a verb, 3 for both.
-        self._uses = table["uses"].tobytes()
 
     def root(self, word: str, verb: bool = False) -> str:
         """Return the base form of a lower-cased word: as a verb if asked, else as a noun first."""
-        numbers, uses = self.numbers, self._uses
-        if not verb and uses[numbers.get(word, 0)] and word[-1] != "s":
-            return word
-        if word in self.irregular:
-            return self.irregular[word]
-        if uses[numbers.get(word, 0)] & 2 or word.endswith("ss") or len(word) < 4:
-            return word
-        for ending, replacement in _ENDINGS.get(word[-1], ()):
-            if word.endswith(ending):
-                base = word[: -len(ending)] + replacement
-                if uses[numbers.get(base, 0)] & (3 if word[-1] in "sn" else 2):
-                    return base
-        return word
+        number = _root(encoded(word), verb, *self.roots)
+        return self.words[number] if number else word
+
+    def has_synset(self, name: str) -> bool:
+        return _has(self.synset_names.table, encoded(name))
 
     def senses_of(self, entry: int) -> list[str]:
         """Name all of an entry's senses: nouns, then verbs."""
@@ -75,10 +90,32 @@ class WordNet:
         found = self.parents[self.first_parent[number] : self.first_parent[number + 1]]
         return [self.synsets[parent] for parent in found]
 
-    def classes(self, entries: Ints) -> tuple[Ints, Ints]:
-        """Return how many classes each entry has, and all their synsets, nearest first."""
-        senses = (self.first_sense, self.senses, self.noun_count)
-        return _classes(entries, *senses, self.first_parent, self.parents)
+    @property
+    def hierarchy(self) -> tuple[Ints, Ints, int, Ints, Ints]:
+        """What `list_classes` reads."""
+        return self.first_sense, self.senses, self.noun_count, self.first_parent, self.parents
+
+    def _lines(self, name: str) -> list[str]:
+        lines: list[str] = self._texts[name].decode().split("\n")
+        return lines
+
+    # Extraction needs none of these, which together take longer to make than all the rest.
+
+    @functools.cached_property
+    def synsets(self) -> list[str]:
+        return self._lines("synsets")
+
+    @functools.cached_property
+    def words(self) -> list[str]:
+        return self._lines("words")
+
+    @functools.cached_property
+    def numbers(self) -> dict[str, int]:
+        return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    @functools.cached_property
+    def irregular(self) -> dict[str, str]:
+        return dict(zip(self._lines("inflected"), self._lines("bases"), strict=True))
 
     @functools.cached_property
     def synset_numbers(self) -> dict[str, int]:
@@ -92,33 +129,58 @@ def _starts(counts: Ints) -> Ints:
     return np.concatenate((np.zeros(1, np.int32), np.cumsum(counts, dtype=np.int32)))
 
 
+@helper
+def find_root(roots: Roots, word: Bytes, own: int, verb: bool) -> int:
+    """Return the number of a word's base form, given its `own` number or 0."""
+    if not verb and roots.uses[own] and not ends_with(word, _S):
+        return own
+    irregular = find(roots.irregular, word)
+    if irregular >= 0:
+        return find(roots.table, string_at(roots.base_text, roots.base_starts, irregular))
+    if roots.uses[own] & _VERB or ends_with(word, _SS) or characters(word) < 4:
+        return own
+    for i in range(len(_ADDED)):
+        if ends_with(word, _ADDED[i]):
+            base = find(roots.table, _TAKEN[i], digest_of(word[: -len(_ADDED[i])], SEED))
+            if base > 0 and roots.uses[base] & _USES[i]:
+                return base
+    return own
+
+
 @kernel
-def _classes(
-    entries: Ints, first_sense: Ints, senses: Ints, nouns: int, first_parent: Ints, parents: Ints
-) -> tuple[Ints, Ints]:
-    counts = np.empty(len(entries), np.int32)
-    found = np.empty(len(entries) * _MOST_CLASSES, np.int32)
-    size = 0
-    for i in range(len(entries)):
-        start, as_noun, as_verb = size, 0, 0
-        for synset in senses[first_sense[entries[i]] : first_sense[entries[i] + 1]]:
-            as_noun += synset < nouns
-            as_verb += synset >= nouns
-            if (as_noun if synset < nouns else as_verb) <= SENSES:
-                found[size] = synset
+def _root(word: Bytes, verb: bool, *arrays: Any) -> int:
+    roots = Roots(*arrays)
+    return find_root(roots, word, max(find(roots.table, word), 0), verb)
+
+
+@kernel
+def _has(table: Bits, name: Bytes) -> bool:
+    return find(table, name) >= 0
+
+
+@helper
+def list_classes(hierarchy: tuple[Ints, Ints, int, Ints, Ints], entry: int, found: Ints) -> int:
+    """Write an entry's synsets, nearest first, into room for `MOST_CLASSES`, and count them."""
+    first_sense, senses, nouns, first_parent, parents = hierarchy
+    size = as_noun = as_verb = 0
+    for sense in range(first_sense[entry], first_sense[entry + 1]):
+        synset = senses[sense]
+        as_noun += synset < nouns
+        as_verb += synset >= nouns
+        if (as_noun if synset < nouns else as_verb) <= SENSES:
+            found[size] = synset
+            size += 1
+    visited = 0
+    while visited < size:
+        for link in range(first_parent[found[visited]], first_parent[found[visited] + 1]):
+            fresh, parent = size < MOST_CLASSES, parents[link]
+            for earlier in range(size):
+                fresh &= found[earlier] != parent
+            if fresh:
+                found[size] = parent
                 size += 1
-        visited = start
-        while visited < size:
-            for parent in parents[first_parent[found[visited]] : first_parent[found[visited] + 1]]:
-                fresh = size - start < _MOST_CLASSES
-                for earlier in range(start, size):
-                    fresh &= found[earlier] != parent
-                if fresh:
-                    found[size] = parent
-                    size += 1
-            visited += 1
-        counts[i] = size - start
-    return counts, found[:size]
+        visited += 1
+    return size
 
 
 @functools.cache
@@ -127,7 +189,7 @@ def wordnet() -> WordNet:
     path = Path(os.environ.get("RAPIER_WORDNET") or TABLE)
     try:
         return WordNet(path.read_bytes())
-    except (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile) as error:
+    except (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise RapierError(
             f"{path} is not a WordNet table. Build one with `python -m rapier.lexicon.build FILE`."
         ) from error

@@ -142,7 +142,7 @@ class _ModelReader:
     def _check_class(self, name: str) -> str | None:
         from rapier.lexicon.wordnet import wordnet
 
-        if name in self.classes or name in wordnet().synset_numbers:
+        if name in self.classes or wordnet().has_synset(name):
             return None
         senses = wordnet().senses_of(wordnet().numbers.get(name.partition(".")[0].lower(), 0))
         remedy = f"one of {', '.join(senses[:6])}" if senses else "a sense such as city.n.01"

@@ -47,10 +47,8 @@ class Analyzer:
                 f"A document has {longest:,} characters, and the limit is "
                 f"{limits.DOCUMENT_CHARACTERS:,}. Split it into parts."
             )
-        tokens, hashes = scan(texts)
-        corpus = Corpus(
-            texts, tokens, self.vocabulary, {"words": self.words(texts, tokens, hashes)}
-        )
+        scanned = scan(texts)
+        corpus = Corpus(texts, scanned.tokens, self.vocabulary, {"words": self.words(scanned)})
         for name, layer in self._layers.items():
             corpus.layers[name] = layer(corpus)
         return corpus

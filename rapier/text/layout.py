@@ -13,6 +13,7 @@ from rapier.text.words import Words
 
 _GAPS, _LINES, _ZONES = len(GAPS), len(LINES), len(ZONES)
 _SHORT_LINE, _LONG_LINE = 6, 14  # In tokens.
+_ONE_MORE = np.array([1, 2, 3, 3], np.uint8)  # Counting stops at three.
 
 
 def _all_bundles(vocabulary: Vocabulary, *names: str) -> int:
@@ -28,12 +29,11 @@ class Gaps:
     def __init__(self, words: Words) -> None:
         self._words = words
         self._first = _all_bundles(words.vocabulary, "count", "seen", "before", "after")
-        self._counts: Ints = np.zeros(0, np.int32)
+        self._counts: Bytes = np.zeros(0, np.uint8)
 
     def __call__(self, corpus: Corpus) -> Ints:
         words = self._words.words
-        # Symbols are numbered in order of arrival, so there are fewer than the bundles hold.
-        self._counts = with_room(self._counts, len(corpus.vocabulary.members))
+        self._counts = with_room(self._counts, corpus.vocabulary.symbol_count)
         bounds, gaps = corpus.tokens.bounds, corpus.tokens.gaps
         return _gaps(corpus.layers["words"], words, bounds, gaps, self._counts, self._first)
 
@@ -50,21 +50,22 @@ class Lines:
 
 @kernel
 def _gaps(
-    spellings: Ints, words: Ints, bounds: Ints, gaps: Bytes, counts: Ints, first: int
+    spellings: Ints, words: Ints, bounds: Ints, gaps: Bytes, counts: Bytes, first: int
 ) -> Ints:
-    bundles = np.zeros(len(spellings), np.int32)
+    bundles, own = np.zeros(len(spellings), np.int32), np.empty(len(spellings), np.uint32)
+    for at in range(len(spellings)):
+        own[at] = words[np.uint32(spellings[at])]
     for document in range(len(bounds) - 1):
         start, stop = np.uint64(bounds[document]), np.uint64(bounds[document + 1] - 1)
         for at in range(start, stop):
-            word = np.uint32(words[np.uint32(spellings[at])])
+            count = counts[own[at]]
+            bundles[at], counts[own[at]] = count, _ONE_MORE[count]
+        for at in range(start, stop):
+            repeats = 2 * (counts[own[at]] - 1) + (bundles[at] > 0)
             before, after = gaps[at] % INDENTED, gaps[at + np.uint64(1)] % INDENTED
-            bundles[at] = first + ((counts[word] > 0) * _GAPS + before) * _GAPS + after
-            counts[word] += 1
+            bundles[at] = first + (repeats * _GAPS + before) * _GAPS + after
         for at in range(start, stop):
-            word = np.uint32(words[np.uint32(spellings[at])])
-            bundles[at] += (min(counts[word], 3) - 1) * 2 * _GAPS * _GAPS
-        for at in range(start, stop):
-            counts[np.uint32(words[np.uint32(spellings[at])])] = 0
+            counts[own[at]] = 0
     return bundles
 
 

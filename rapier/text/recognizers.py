@@ -64,7 +64,7 @@ def check_recognizer(recognizer: Recognizer) -> None:
                 "look-around or back-references."
             ) from None
     for sense in recognizer.senses:
-        if sense not in (table := wordnet()).synset_numbers:
+        if not (table := wordnet()).has_synset(sense):
             known = table.senses_of(table.numbers.get(sense.partition(".")[0].lower(), 0))
             remedy = f"one of {', '.join(known[:6])}" if known else "a sense such as city.n.01"
             raise RapierError(
@@ -73,7 +73,7 @@ def check_recognizer(recognizer: Recognizer) -> None:
 
 
 def _split(phrases: Sequence[str]) -> list[list[str]]:
-    (bounds, starts, ends, _), _ = scan(phrases)
+    bounds, starts, ends, _ = scan(phrases).tokens
     places = list(zip(starts.tolist(), ends.tolist(), strict=True))
     return [
         [plain(phrase[start:end]) for start, end in places[low : high - 1]]
@@ -128,14 +128,15 @@ class _Keywords:
         return nodes, lower * cased[corpus.documents]
 
     def _describe_new_spellings(self) -> None:
-        forms = self._words.forms
-        fresh = list(itertools.islice(reversed(forms), len(forms) - self._described))
-        self._described = len(forms)
         size = self._words.vocabulary.size
         self._by_spelling = with_room(self._by_spelling, size)
         self._lower = with_room(self._lower, size)
-        self._by_spelling[fresh] = [self._numbers.get(forms[at].lower(), 0) for at in fresh]
-        self._lower[fresh] = [forms[at].islower() for at in fresh]
+        for first, lines in self._words.forms[self._described :]:
+            forms = lines.split("\n")
+            fresh = slice(first, first + len(forms))
+            self._by_spelling[fresh] = [self._numbers.get(form.lower(), 0) for form in forms]
+            self._lower[fresh] = list(map(str.islower, forms))
+        self._described = len(self._words.forms)
 
 
 class Recognizers:

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rapier.arrays import Bits, Bytes, Ints, kernel
+from rapier.lexicon.scripts import is_letter
+from rapier.lexicon.strings import SEED, mixed
 
 NONE, SPACE, WIDE, LINE, PARAGRAPH = range(5)
 INDENTED = 8  # Added to a line or paragraph gap that ends in white space.
@@ -16,8 +18,6 @@ _LETTER, _DIGIT, _SINGLE, _MARK, _INVISIBLE, _BLANK, _TAB, _RETURN, _BREAK, _PAG
 _WHITE = {"\t": _TAB, "\r": _RETURN, "\f": _PAGE, "\u2029": _PAGE} | dict.fromkeys(
     "\n\v\x85\u2028", _BREAK
 )
-# These scripts put no spaces between words, so each character is a token.
-_SPACELESS = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "IDEOGRAPHIC")
 
 
 class Tokens(NamedTuple):
@@ -43,9 +43,7 @@ def _class_of(character: str) -> int:
         return _MARK
     if character.isdecimal():
         return _DIGIT
-    if character.isalnum() and not unicodedata.name(character, "").startswith(_SPACELESS):
-        return _LETTER
-    return _SINGLE
+    return _LETTER if is_letter(character) else _SINGLE
 
 
 # Filled in as characters are met; 0 is a character not yet met.
@@ -53,8 +51,16 @@ _CLASSES = np.zeros(0x110000, np.uint8)
 _CLASSES[:128] = [_class_of(chr(point)) for point in range(128)]
 
 
-def scan(texts: Sequence[str]) -> tuple[Tokens, Bits]:
-    """Return the tokens, and a hash of each one's characters (0 between documents)."""
+class Scan(NamedTuple):
+    """The tokens, a digest of each (0 between documents), and the texts' code points."""
+
+    tokens: Tokens
+    digests: Bits
+    points: NDArray[np.uint32]
+    lengths: Ints
+
+
+def scan(texts: Sequence[str]) -> Scan:
     joined = "".join(texts)
     points = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
     if not joined.isascii():
@@ -62,8 +68,8 @@ def scan(texts: Sequence[str]) -> tuple[Tokens, Bits]:
         for point in set(wide[_CLASSES[wide] == 0].tolist()):
             _CLASSES[point] = _class_of(chr(point))
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    bounds, starts, ends, gaps, hashes = _scan(points, lengths, _CLASSES)
-    return Tokens(bounds, starts, ends, gaps), hashes
+    bounds, starts, ends, gaps, digests = _scan(points, lengths, _CLASSES)
+    return Scan(Tokens(bounds, starts, ends, gaps), digests, points, lengths)
 
 
 @kernel
@@ -72,19 +78,19 @@ def _scan(
 ) -> tuple[Ints, Ints, Ints, Bytes, Bits]:
     room = len(points) + len(lengths) + 1
     starts, ends = np.empty(room, np.int32), np.empty(room, np.int32)
-    gaps, hashes = np.empty(room, np.uint8), np.empty(room, np.uint64)
+    gaps, digests = np.empty(room, np.uint8), np.empty(room, np.uint64)
     bounds = np.empty(len(lengths) + 1, np.int64)
     size = offset = 0
     for document in range(len(lengths) + 1):
-        starts[size] = ends[size] = hashes[size] = 0
+        starts[size] = ends[size] = digests[size] = 0
         gaps[size] = PARAGRAPH
         size += 1
         bounds[document] = size
         if document < len(lengths):
             text = points[offset : offset + lengths[document]]
-            size = _scan_text(text, classes, size, starts, ends, gaps, hashes)
+            size = _scan_text(text, classes, size, starts, ends, gaps, digests)
             offset += lengths[document]
-    return bounds, starts[:size], ends[:size], gaps[:size], hashes[:size]
+    return bounds, starts[:size], ends[:size], gaps[:size], digests[:size]
 
 
 @kernel
@@ -95,7 +101,7 @@ def _scan_text(
     starts: Ints,
     ends: Ints,
     gaps: Bytes,
-    hashes: Bits,
+    digests: Bits,
 ) -> int:
     at, blanks, breaks = 0, 0, 2
     while at < len(text):
@@ -107,17 +113,17 @@ def _scan_text(
         elif kind <= _MARK:
             row = np.uint64(size)
             starts[row] = at - 1
-            digest, end = _mix(np.uint64(0x9E3779B97F4A7C15), point), at
+            digest, end = mixed(SEED, np.uint64(point)), at
             run = kind if kind <= _DIGIT else _MARK
             while at < len(text):
                 point = text[np.uint64(at)]
                 following = classes[point]
                 if following in (run, _MARK):
-                    digest, end = _mix(digest, point), at + 1
+                    digest, end = mixed(digest, np.uint64(point)), at + 1
                 elif following != _INVISIBLE:
                     break
                 at += 1
-            ends[row], hashes[row] = end, digest | np.uint64(1)
+            ends[row], digests[row] = end, digest
             if breaks:
                 gaps[row] = (LINE if breaks == 1 else PARAGRAPH) + (INDENTED if blanks else 0)
             else:
@@ -128,9 +134,3 @@ def _scan_text(
         elif kind >= _BREAK or (kind == _RETURN and (at == len(text) or text[at] != 10)):
             blanks, breaks = 0, breaks + 1 + (kind == _PAGE)
     return size
-
-
-@kernel
-def _mix(digest: np.uint64, point: np.uint32) -> np.uint64:
-    digest = (digest ^ np.uint64(point)) * np.uint64(0xFF51AFD7ED558CCD)
-    return digest ^ (digest >> np.uint64(29))
