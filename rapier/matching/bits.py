@@ -132,27 +132,52 @@ def mark_region(planes: Bits, plane: int, real: int, lines: int, region: int, ro
 
     `real` is the plane of all tokens, and `lines` that of each line's first position.
     """
-    size = planes.shape[1]
-    for word in range(size):
-        planes[row, word] = ZERO
-    if region <= AFTER:
-        for _ in range(WINDOW):
-            carry = ZERO
-            if region == BEFORE:
-                for word in range(size):
-                    moving = (planes[row, word] & planes[real, word]) | planes[plane, word]
-                    planes[row, word], carry = (moving << ONE) | carry, moving >> _LAST
-            else:
-                for word in range(size - 1, -1, -1):
-                    old = planes[row, word]
-                    moved = ((old >> ONE) | carry) & planes[real, word]
-                    planes[row, word], carry = moved | planes[plane, word], old << _LAST
+    size, target, hits, tokens = planes.shape[1], planes[row], planes[plane], planes[real]
+    if region == BEFORE:
+        target[0] = _shortly_after(ZERO, hits[0], ZERO, tokens[0])
+        for word in range(size - 1):
+            pairs = hits[word], hits[word + 1], tokens[word], tokens[word + 1]
+            target[word + 1] = _shortly_after(*pairs)
         return
+    if region == AFTER:
+        target[size - 1] = _shortly_before(hits[size - 1], ZERO, tokens[size - 1], ZERO)
+        for word in range(size - 1):
+            target[word] = _shortly_before(
+                hits[word], hits[word + 1], tokens[word], tokens[word + 1]
+            )
+        return
+    for word in range(size):
+        target[word] = ZERO
     edges, flip = (real, FULL) if region == DOCUMENT else (lines, ZERO)
     for word in range(size):
-        hits = planes[plane, word] & (planes[lines, word] if region == HEAD else FULL)
-        while hits & ~planes[row, word]:
-            _fill_segment(planes, edges, flip, word, lowest(hits & ~planes[row, word]), row)
+        found = hits[word] & (planes[lines, word] if region == HEAD else FULL)
+        while found & ~target[word]:
+            _fill_segment(planes, edges, flip, word, lowest(found & ~target[word]), row)
+
+
+@kernel
+def _shortly_after(
+    earlier: np.uint64, hits: np.uint64, earlier_tokens: np.uint64, tokens: np.uint64
+) -> np.uint64:
+    """Mark a word's boundaries that follow a hit within the window, with only tokens between."""
+    found = ZERO
+    for distance in range(WINDOW, 0, -1):
+        up, down = np.uint64(distance), np.uint64(64 - distance)
+        found &= (tokens << up) | (earlier_tokens >> down)
+        found |= (hits << up) | (earlier >> down)
+    return found
+
+
+@kernel
+def _shortly_before(
+    hits: np.uint64, later: np.uint64, tokens: np.uint64, later_tokens: np.uint64
+) -> np.uint64:
+    found = ZERO
+    for distance in range(WINDOW - 1, 0, -1):
+        down, up = np.uint64(distance), np.uint64(64 - distance)
+        found &= (tokens >> down) | (later_tokens << up)
+        found |= (hits >> down) | (later << up)
+    return (found & tokens) | hits
 
 
 @kernel

@@ -17,6 +17,7 @@ from rapier.arrays import Floats, Ints, kernel
 
 QUIET = 1e-3  # Rivals with smaller odds than this hardly count.
 _LEAST_CHANCE, _MOST_ODDS = 1e-4, 1e5
+_LARGE, _MOST_POINTS = 1e50, 500.0  # The odds of these, multiplied, still fit in a float.
 
 _NUMBERS = ("scale", "shift", "rivalry", "threshold")
 CHOICE = np.dtype([*((name, np.float64) for name in _NUMBERS), ("one", np.bool_)], align=True)
@@ -33,43 +34,69 @@ def choice_of(settings: Mapping[str, Any]) -> tuple[float, ...]:
 
 
 @kernel
-def log_add(a: float, b: float) -> float:
-    high, low = max(a, b), min(a, b)
-    return high + math.log1p(math.exp(low - high)) if low > high - 16 else high
-
-
-@kernel
 def compete(found: Any, low: int, high: int, chances: Floats, sums: Floats) -> None:
     """Work out the chance of each of `found[low:high]`, one slot's spans in order of start.
 
     Each set of spans that do not overlap is likely in proportion to the exponential of its total
-    points. `sums` is two rows of scratch space, as long as the positions.
+    points. `sums` is three rows of scratch space, as long as the positions.
     """
     while low < high:
         first, last, stop = found[low].start, found[low].stop, low + 1
         while stop < high and found[stop].start < last:
             last, stop = max(last, found[stop].stop), stop + 1
+        for row in range(np.uint64(low), np.uint64(stop)):
+            chances[row] = math.exp(min(_MOST_POINTS, np.float64(found[row].points)))
         if stop == low + 1:
-            chances[low], low = 1 / (1 + math.exp(-np.float64(found[low].points))), stop
-            continue
-        for at in range(first, last + 1):
-            sums[0, at] = -np.inf
-        sums[0, first] = sums[1, last] = 0
-        row = low
-        for at in range(first, last):
-            sums[0, at + 1] = log_add(sums[0, at + 1], sums[0, at])
-            while row < stop and found[row].start == at:
-                end = found[row].stop
-                sums[0, end], row = log_add(sums[0, end], sums[0, at] + found[row].points), row + 1
-        for at in range(last - 1, first - 1, -1):
-            sums[1, at] = sums[1, at + 1]
-            while row > low and found[row - 1].start == at:
-                row -= 1
-                onwards = found[row].points + sums[1, found[row].stop]
-                sums[1, at] = log_add(sums[1, at], onwards)
-                share = sums[0, at] + onwards - sums[0, last]
-                chances[row] = math.exp(min(0.0, share)) if share > -30 else 0.0
+            chances[low] /= 1 + chances[low]
+        else:
+            _share_out(found, low, stop, first, last, chances, sums)
         low = stop
+
+
+@kernel
+def _share_out(
+    found: Any, low: int, high: int, first: int, last: int, chances: Floats, sums: Floats
+) -> None:
+    """Turn the odds of a chain of overlapping spans into chances, forwards and then backwards.
+
+    For each boundary, `sums` takes the odds of all that can come before it, how often they were
+    scaled down to stay in range, and the chance that no span crosses it, divided by those odds.
+    """
+    one = np.uint64(1)
+    begin, end, row = np.uint64(first), np.uint64(last), np.uint64(low)
+    for at in range(begin, end + one):
+        sums[0, at] = 0
+    sums[0, begin], scalings, reached = 1, 0, begin
+    for at in range(begin, end):
+        while sums[0, at] > _LARGE:
+            scalings += 1
+            for pending in range(at, max(at, reached) + one):
+                sums[0, pending] /= _LARGE
+        sums[1, at] = scalings
+        while row < np.uint64(high) and np.uint64(found[row].start) == at:
+            stop = np.uint64(found[row].stop)
+            chances[row] *= sums[0, at]
+            sums[0, stop] += chances[row]
+            row, reached = row + one, max(reached, stop)
+        sums[0, at + one] += sums[0, at]
+    sums[1, end], sums[2, end] = scalings, 1 / sums[0, end]
+    at = end
+    while at > begin:
+        at -= one
+        total = sums[0, at] * _rescaled(sums, at, at + one)
+        while row > np.uint64(low) and np.uint64(found[row - one].start) == at:
+            row -= one
+            share = chances[row] * _rescaled(sums, at, np.uint64(found[row].stop))
+            chances[row], total = min(1.0, share), total + share
+        sums[2, at] = total / sums[0, at]
+
+
+@kernel
+def _rescaled(sums: Floats, start: np.uint64, stop: np.uint64) -> float:
+    factor: float = sums[2, stop]
+    for _ in range(int(sums[1, stop] - sums[1, start])):
+        factor /= _LARGE
+    return factor
 
 
 @kernel
@@ -79,7 +106,7 @@ def choose(found: Any, bounds: Ints, words: Ints, choices: Any) -> Any:
     Of spans that overlap, the more confident wins, then the longer.
     """
     chosen = np.empty(len(found), CHOSEN)
-    chances, sums = np.empty(len(found)), np.empty((2, len(words) + 1))
+    chances, sums = np.empty(len(found)), np.empty((3, len(words) + 1))
     taken = np.full(len(words), -1, np.int32)
     table, best = np.empty(4 * len(found) + 2, np.int64), np.empty(4 * len(found) + 2)
     size = low = document = 0
@@ -155,13 +182,16 @@ def _weigh(
         entry.row, entry.document, entry.value, entry.odds = row, place, value, odds
         stop += 1
     needed = math.log(choice.threshold / (1 - choice.threshold))
+    boost = max(0.0, -choice.rivalry) * math.log1p(total / QUIET)
+    least = math.exp((needed - choice.shift - boost) / choice.scale) if choice.scale > 0 else 0.0
     for index in range(size, stop):
         entry = chosen[index]
+        sure = found[entry.row].sure
+        if entry.odds < least and sure < 0:
+            continue
         entry.rivals = max(0.0, total - best[entry.document])
         logit = choice.scale * math.log(entry.odds) + choice.shift
-        if logit >= needed or choice.rivalry < 0:
-            logit -= choice.rivalry * math.log1p(entry.rivals / QUIET)
-        sure = found[entry.row].sure
+        logit -= choice.rivalry * math.log1p(entry.rivals / QUIET)
         if logit >= needed or sure >= choice.threshold - 1e-6:
             scored = 1 / (1 + math.exp(-logit)) if entry.odds else 0.0
             entry.confidence = max(sure, scored)

@@ -1,25 +1,66 @@
 """Processor instructions that Numba has no name for. They can be called only from kernels.
 
-LLVM gives each the best code that the machine has.
+LLVM gives each the best code that the machine has. A vector is 64 floats or 8 words, held in
+registers; `+` adds vectors of floats, and `&`, `|`, `^`, `<<` and `>>` work on those of words.
 """
 
+import operator
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-_FLOATS = ir.VectorType(ir.FloatType(), 64)
+WORDS = 8  # In a vector.
+
+_CODES = {
+    types.float32: ir.VectorType(ir.FloatType(), 64),
+    types.uint64: ir.VectorType(ir.IntType(64), WORDS),
+}
+
+
+class _Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, item: Any) -> None:
+        self.item = item
+        super().__init__(f"vector({item})")
+
+
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, vector: _Vector) -> None:
+        super().__init__(manager, vector, _CODES[vector.item])
+
+
+register_model(_Vector)(_VectorModel)
+
+
+def _define(operation: Any, instruction: str) -> None:
+    def result(a: Any, b: Any) -> Any:
+        return a if isinstance(a, _Vector) and a == b else None
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return getattr(builder, instruction)(*arguments)
+
+    type_callable(operation)(lambda context: result)
+    lower_builtin(operation, _Vector, _Vector)(emit)
+
+
+_define(operator.add, "fadd")
+_define(operator.and_, "and_")
+_define(operator.or_, "or_")
+_define(operator.xor, "xor")
+_define(operator.lshift, "shl")
+_define(operator.rshift, "lshr")
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), _FLOATS.as_pointer())
+    array = signature.args[0]
+    data = context.make_array(array)(context, builder, arguments[0]).data
+    return builder.bitcast(builder.gep(data, [arguments[1]]), _CODES[array.dtype].as_pointer())
 
 
-def _repeated(builder: Any, number: Any) -> Any:
-    one = builder.insert_element(_FLOATS(None), number, ir.IntType(32)(0))
-    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), 64)(None))
+def _repeated(builder: Any, number: Any, item: Any) -> Any:
+    one = builder.insert_element(_CODES[item](None), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), one.type.count)(None))
 
 
 def _lowest(typing: Any, word: Any) -> Any:
@@ -40,31 +81,59 @@ def _population(typing: Any, word: Any) -> Any:
     return types.int64(types.uint64), emit
 
 
-def _add_where(typing: Any, array: Any, start: Any, word: Any, amount: Any) -> Any:
-    """Add an amount to those of 64 floats, from `start` on, whose bits are set."""
+def _load(typing: Any, array: Any, start: Any) -> Any:
+    """The vector that begins at an item of a contiguous array, counted as if it were flat."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments)
-        chosen = builder.bitcast(arguments[2], ir.VectorType(ir.IntType(1), 64))
-        old = builder.load(address, align=4)
-        new = builder.fadd(old, _repeated(builder, arguments[3]))
-        builder.store(builder.select(chosen, new, old), address, align=4)
+        return builder.load(_address(context, builder, signature, arguments), align=4)
 
-    return types.void(array, types.int64, types.uint64, types.float32), emit
+    return _Vector(array.dtype)(array, types.int64), emit
 
 
-def _above(typing: Any, array: Any, start: Any, floor: Any) -> Any:
-    """A word with a bit for each of 64 floats, from `start` on, that is above a floor."""
+def _store(typing: Any, array: Any, start: Any, vector: Any) -> Any:
+    """Write a vector where `load` would read it."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        floats = builder.load(_address(context, builder, signature, arguments), align=4)
-        higher = builder.fcmp_ordered(">", floats, _repeated(builder, arguments[2]))
-        return builder.bitcast(higher, ir.IntType(64))
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
 
-    return types.uint64(array, types.int64, types.float32), emit
+    return types.void(array, types.int64, _Vector(array.dtype)), emit
+
+
+def _spread(typing: Any, number: Any) -> Any:
+    """A vector that repeats a float or a word."""
+    item = types.float32 if isinstance(number, types.Float) else types.uint64
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _repeated(builder, arguments[0], item)
+
+    return _Vector(item)(item), emit
+
+
+def _add_where(typing: Any, floats: Any, word: Any, amount: Any) -> Any:
+    """A vector with an amount added to those floats whose bits are set in a word."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        chosen = builder.bitcast(arguments[1], ir.VectorType(ir.IntType(1), 64))
+        added = builder.fadd(arguments[0], _repeated(builder, arguments[2], types.float32))
+        return builder.select(chosen, added, arguments[0])
+
+    return floats(floats, types.uint64, types.float32), emit
+
+
+def _above(typing: Any, floats: Any, floor: Any) -> Any:
+    """A word with a bit for each float of a vector that is above a floor."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        floors = _repeated(builder, arguments[1], types.float32)
+        return builder.bitcast(builder.fcmp_ordered(">", arguments[0], floors), ir.IntType(64))
+
+    return types.uint64(floats, types.float32), emit
 
 
 lowest: Any = intrinsic(_lowest)
 population: Any = intrinsic(_population)
+load: Any = intrinsic(_load)
+store: Any = intrinsic(_store)
+spread: Any = intrinsic(_spread)
 add_where: Any = intrinsic(_add_where)
 above: Any = intrinsic(_above)

@@ -1,100 +1,136 @@
 """Working out all the planes of a program over a run of documents."""
 
+from typing import Any
+
 import numpy as np
 
-from rapier.arrays import Bits, Bytes, Ints, kernel, with_room
+from rapier.arrays import Bits, Bytes, Ints, kernel
 from rapier.matching import bits
 from rapier.matching.bits import FULL, ONE, ZERO
+from rapier.matching.instructions import WORDS, load, spread, store
 from rapier.matching.program import ADVANCE, CONJOIN, INVERT, LINES, REAL, REGION, Program
-from rapier.text import Corpus, Vocabulary
+from rapier.text import Vocabulary
 from rapier.text.scanner import LINE
 
+_BLOCK = 64 * WORDS  # The planes that one vector has a bit for.
 
-class Planes:
-    """Remembers which of a program's planes each bundle of a vocabulary sets."""
+
+class Masks:
+    """For each bundle of a vocabulary, a bit for each plane of a program that its symbols set."""
 
     def __init__(self, program: Program, vocabulary: Vocabulary) -> None:
-        self._program, self._vocabulary = program, vocabulary
-        self._known = 0
-        self._first: Ints = np.zeros(1024, np.int32)
-        self._marks: Ints = np.zeros(8192, np.int32)
+        self._program, self._vocabulary, self._known = program, vocabulary, 0
+        self.width = WORDS * (_marked(program) // _BLOCK + 1)
+        self._rows: Bits = np.zeros((0, self.width), np.uint64)
 
-    def __call__(self, corpus: Corpus, start: int, stop: int) -> Bits:
-        """Return the planes of positions `start` to `stop`, counted from `start`."""
-        program, vocabulary = self._program, self._vocabulary
-        while self._known < vocabulary.size:
-            self._first = with_room(self._first, vocabulary.size + 1)
-            room = self._first[self._known] + program.plane_count
-            self._marks = with_room(self._marks, room)
-            self._known = _learn_bundles(
-                *(vocabulary.first, vocabulary.members, program.first_plane, program.planes),
-                *(self._first, self._marks, self._known, vocabulary.size, program.plane_count),
-            )
-        layers = np.array([layer[start:stop] for layer in corpus.layers.values()])
-        marked = program.plane_count - len(program.operations)
-        planes = np.empty((program.plane_count, (stop - start) // 64 + 1), np.uint64)
-        _mark(layers, corpus.tokens.gaps[start:stop], self._first, self._marks, planes[:marked])
-        _derive(program.operations, program.steps, planes)
-        return planes
+    def __call__(self) -> Bits:
+        program, vocabulary, known = self._program, self._vocabulary, self._known
+        if vocabulary.size > len(self._rows):
+            room = np.zeros(4 * vocabulary.size * self.width + WORDS, np.uint64)
+            older, self._rows = self._rows, table_in(room, 4 * vocabulary.size, self.width)
+            self._rows[:known] = older[:known]
+        if known < vocabulary.size:
+            tables = vocabulary.first, vocabulary.members, program.first_plane, program.planes
+            _set_masks(*tables, self._rows, known, vocabulary.size)
+            self._known = vocabulary.size
+        return self._rows
+
+
+def _marked(program: Program) -> int:
+    return program.plane_count - 1 - len(program.operations)
 
 
 @kernel
-def _learn_bundles(
-    first_member: Ints,
-    members: Ints,
-    first_plane: Ints,
-    planes: Ints,
-    first: Ints,
-    marks: Ints,
-    start: int,
-    stop: int,
-    plane_count: int,
-) -> int:
-    """List the planes of bundles `start` to `stop`, and return how far there was room to go."""
-    last_bundle = np.full(plane_count, -1, np.int32)
+def table_in(room: Any, rows: int, columns: int) -> Any:
+    """Lay out a table at a cache line's start. `room` must have 64 bytes to spare."""
+    start = (-np.int64(room.ctypes.data) & 63) // room.itemsize
+    return room[start : start + rows * columns].reshape((rows, columns))
+
+
+@kernel
+def row_words(positions: int) -> int:
+    """Size a plane in an odd number of vectors, so that planes spread evenly over the cache."""
+    return (positions // _BLOCK + 1 | 1) * WORDS
+
+
+@kernel
+def _set_masks(
+    first: Ints, members: Ints, first_plane: Ints, planes: Ints, masks: Bits, start: int, stop: int
+) -> None:
     for bundle in range(start, stop):
-        size = first[bundle]
-        if size + plane_count > len(marks):
-            return bundle
-        for member in range(first_member[bundle], first_member[bundle + 1]):
+        for member in range(first[bundle], first[bundle + 1]):
             if members[member] < len(first_plane) - 1:
                 for index in range(first_plane[members[member]], first_plane[members[member] + 1]):
-                    if last_bundle[planes[index]] != bundle:
-                        last_bundle[planes[index]], marks[size] = bundle, planes[index]
-                        size += 1
-        first[bundle + 1] = size
-    return stop
+                    masks[bundle, planes[index] >> 6] |= ONE << np.uint64(planes[index] & 63)
 
 
 @kernel
-def _mark(layers: Ints, gaps: Bytes, first: Ints, marks: Ints, planes: Bits) -> None:
-    column = np.empty(len(planes), np.uint64)
-    for word in range(planes.shape[1]):
-        column[:] = ZERO
-        for at in range(np.uint64(64 * word), np.uint64(min(64 * word + 64, len(gaps)))):
-            bit = ONE << (at & np.uint64(63))
-            column[REAL] |= bit if layers[0, at] else ZERO
-            column[LINES] |= bit if gaps[at] >= LINE else ZERO
-            for layer in range(len(layers)):
-                bundle = np.uint32(layers[layer, at])
-                for index in range(np.uint32(first[bundle]), np.uint32(first[bundle + ONE])):
-                    column[np.uint32(marks[index])] |= bit
-        for plane in range(len(planes)):
-            planes[plane, word] = column[plane]
+def work_out(
+    program: Program, masks: Bits, layers: Ints, gaps: Bytes, start: int, stop: int, planes: Bits
+) -> None:
+    """Fill in the planes of positions `start` to `stop`, the first and last of which are empty."""
+    marked, used = program.plane_count - 1 - len(program.operations), (stop - start) // 64 + 1
+    square = table_in(np.empty(_BLOCK + WORDS, np.uint64), 64, WORDS)
+    for word in range(used):
+        low, high = start + 64 * word, min(stop, start + 64 * word + 64)
+        for first in range(0, marked, _BLOCK):
+            _gather(masks, first >> 6, layers, low, high, square)
+            _transpose(square)
+            for plane in range(np.uint64(first), np.uint64(min(marked, first + _BLOCK))):
+                column = (plane >> np.uint64(6)) & np.uint64(WORDS - 1)
+                planes[plane, np.uint64(word)] = square[plane & np.uint64(63), column]
+        real = lines = ZERO
+        for at in range(np.uint64(high - low)):
+            real |= np.uint64(layers[0, np.uint64(low) + at] != 0) << at
+            lines |= np.uint64(gaps[np.uint64(low) + at] >= LINE) << at
+        planes[REAL, word], planes[LINES, word] = real, lines
+    for word in range(used, planes.shape[1]):
+        for plane in range(marked):
+            planes[plane, word] = ZERO
+    _derive(program.operations, program.steps, planes)
+
+
+@kernel
+def _gather(masks: Bits, column: int, layers: Ints, low: int, high: int, square: Bits) -> None:
+    for row in range(64):
+        store(square, row * WORDS, spread(ZERO))
+    for layer in range(len(layers)):
+        for row in range(high - low):
+            mask = load(masks, layers[layer, np.uint64(low + row)] * masks.shape[1] + column)
+            store(square, row * WORDS, load(square, row * WORDS) | mask)
+
+
+@kernel
+def _transpose(square: Bits) -> None:
+    """In each column of 64 words, make bit `b` of word `w` bit `w` of word `b`."""
+    step, mask = 32, FULL >> np.uint64(32)
+    while step:
+        kept, shift = spread(mask), spread(step)
+        for pair in range(32):
+            upper = (pair + (pair & -step)) * WORDS
+            a, b = load(square, upper), load(square, upper + step * WORDS)
+            moved = ((a >> shift) ^ b) & kept
+            store(square, upper, a ^ (moved << shift))
+            store(square, upper + step * WORDS, b ^ moved)
+        step >>= 1
+        mask ^= mask << np.uint64(step)
 
 
 @kernel
 def _derive(operations: Ints, steps: Ints, planes: Bits) -> None:
+    size = planes.shape[1]
     for operation in range(len(operations)):
         what, row = operations[operation, 0], operations[operation, 1]
         a, b = operations[operation, 2], operations[operation, 3]
-        for word in range(planes.shape[1]):
-            planes[row, word] = ~planes[a, word] if what == INVERT else FULL
+        if what == REGION:
+            bits.mark_region(planes, a, REAL, LINES, b, row)
+            continue
+        for word in range(0, size, WORDS):
+            flipped = load(planes, a * size + word) if what == INVERT else spread(ZERO)
+            store(planes, row * size + word, flipped ^ spread(FULL))
         if what == CONJOIN:
             for step in range(a, b):
                 _conjoin(planes, row, steps[step, 0], steps[step, 1])
-        elif what == REGION:
-            bits.mark_region(planes, a, REAL, LINES, b, row)
         elif what == ADVANCE:
             bits.advance(planes, steps, a, b, planes, row)
         elif what != INVERT:
@@ -103,16 +139,10 @@ def _derive(operations: Ints, steps: Ints, planes: Bits) -> None:
 
 @kernel
 def _conjoin(planes: Bits, row: int, plane: int, shift: int) -> None:
-    size, skip, offset = planes.shape[1], shift >> 6, np.uint64(shift & 63)
-    low = min(size, max(0, -skip))
-    high = max(low, min(size, size - skip - 1))
-    for word in range(low):
-        planes[row, word] &= bits.window(planes, plane, 64 * word + shift)
-    # Away from the ends no test is needed, so this loop runs on vectors.
-    target, source = planes[row, low:], planes[plane, low + skip :]
-    for word in range(high - low):
-        target[word] &= (source[word] >> offset) | (
-            source[word + 1] << ONE << (np.uint64(63) - offset)
-        )
-    for word in range(high, size):
-        planes[row, word] &= bits.window(planes, plane, 64 * word + shift)
+    # What is read from beyond a row cannot matter: another term fails at the empty position.
+    target, source = row * planes.shape[1], plane * planes.shape[1] + (shift >> 6)
+    down, up = spread(shift & 63), spread(63 - (shift & 63))
+    for word in range(0, planes.shape[1], WORDS):
+        low, high = load(planes, source + word), load(planes, source + word + 1)
+        shifted = (low >> down) | (high << spread(1) << up)
+        store(planes, target + word, load(planes, target + word) & shifted)

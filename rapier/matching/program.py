@@ -14,12 +14,13 @@ from rapier.rules import ANY, REST, SOME, Condition, Constraint, Element, Patter
 from rapier.rules.values import NEVER
 from rapier.text import Vocabulary
 
-# The planes that every program has: all tokens, and the first position of each line.
-REAL, LINES = 0, 1
+# The planes that every program has: all tokens, and the first position of each line. A spare
+# plane comes first and another last, so that a read just past the end of a row is safe.
+REAL, LINES = 1, 2
 # How a plane is derived from earlier ones.
 CONJOIN, INVERT, ADVANCE, RETREAT, REGION = range(5)
 # What a rule's plane marks: the start of a filler of any length; its end; tokens that each count;
-# the start of a filler of one length; or starts from which the filler is still to be matched.
+# starts that fit each of some lengths; or starts from which the filler is still to be matched.
 START, END, EACH, FIXED, OPEN = range(5)
 # What a match does: add points; add points and make the span a candidate; or extract it.
 SCORES, ADMITS, EXTRACTS = range(3)
@@ -34,18 +35,41 @@ DEFAULTS |= {"scale": 1.0, "shift": 0.0, "rivalry": 0.0}
 
 Term = tuple[int, int]  # A plane, read this many positions further on.
 
-_INTEGERS = ("index", "kind", "effect", "plane", "shift", "length", "stops", "low", "high", "tests")
-RULE = np.dtype([*((name, np.int32) for name in _INTEGERS), ("worth", np.float32)], align=True)
+_RIGID_TOKENS = 30  # No term is then read further than a word of bits away.
+
+_INTEGERS = ("index", "kind", "effect", "plane", "shift", "least", "most", "stops", "low", "high")
+RULE = np.dtype(
+    [*((name, np.int32) for name in (*_INTEGERS, "tests")), ("worth", np.float32)], align=True
+)
 _SLOT_INTEGERS = ("low", "whole", "high", "least", "most", "longest")
 SLOT = np.dtype([*((name, np.int32) for name in _SLOT_INTEGERS), ("bias", np.float32)], align=True)
+
+
+class _Row(NamedTuple):
+    """A row of `RULE`."""
+
+    number: int
+    kind: int
+    effect: int
+    plane: int
+    shift: int
+    least: int
+    most: int
+    stops: int
+    low: int
+    high: int
+    tests: int
+    worth: float
 
 
 class Program(NamedTuple):
     """Planes come from symbols (`first_plane`, `planes`), then from `operations`, in order.
 
     An operation is (what, plane made, two operands). The operands of CONJOIN, ADVANCE and RETREAT
-    are a range of `steps`. A slot's rules are `rules[low:high]`, and those from `whole` on look
-    at the whole filler. An OPEN rule's filler is `steps[low:high]`, followed by its `tests`.
+    are a range of `steps`. A slot's rules are `rules[low:high]`, in order of kind and shift. Those
+    from `whole` on look at the whole filler, which must end on their plane of `stops`. An OPEN
+    rule's filler is `steps[low:high]`, followed by its `tests`. `ranked[low:high]` has the same
+    rules in order of the most points that they can give.
     """
 
     plane_count: int
@@ -54,11 +78,12 @@ class Program(NamedTuple):
     operations: Ints
     steps: Ints
     rules: Floats
+    ranked: Floats
     slots: Floats
 
 
 def _rigid(pattern: Pattern) -> bool:
-    return all(element.least == element.most <= 8 for element in pattern)
+    return _length(pattern) <= _RIGID_TOKENS and all(e.least == e.most for e in pattern)
 
 
 def _length(pattern: Pattern) -> int:
@@ -143,15 +168,15 @@ class _Compiler:
             return terms + self.run(rule.postfiller, shift)
         return [*terms, (self.derive(RETREAT, *self.compiled(rule.postfiller)), shift)]
 
-    def rule(self, index: int, rule: Rule) -> tuple[float, ...]:
-        """Return a row of `RULE`, of the cheapest kind that is true to the rule."""
+    def rule(self, index: int, rule: Rule) -> _Row:
+        """Return a row of the cheapest kind that is true to the rule."""
         effect, filler = _effect(rule), rule.filler
         worth = rule.confidence if rule.weight is None else rule.weight
         tests = [c for c in rule.conditions if c.region in ("filler", "between")]
         left, right = self.left(rule), self.right(rule, 0)
         edge = filler if filler != (SOME,) else (ANY, REST) if not right else (REST, ANY)
         loose = effect == SCORES and len(edge) == 2
-        kind, terms = OPEN, left
+        kind, terms, stops, steps = FIXED, left, list[Term](), (0, 0)
         if loose and not tests and not right and edge[0].is_item and edge[1] == REST:
             kind, terms = START, left + self.token(edge[0]) * bool(edge[0] != ANY or not left)
         elif loose and not tests and not left and edge[1].is_item and edge[0] == REST:
@@ -159,25 +184,26 @@ class _Compiler:
         elif loose and filler == (SOME,) and not left + right and _counts_each(rule):
             kind, terms = EACH, self.token(tests[0].token)
         elif not tests and _rigid(filler):
-            kind, terms = FIXED, left + self.run(filler, 0) + self.right(rule, _length(filler))
-        if kind != OPEN:
-            return index, kind, effect, *self.conjoin(terms), _length(filler), 0, 0, 0, 0, worth
-        if all(element.most < SPAN_TOKENS for element in filler):
-            # Most places fail this cheap test, and never have their lengths worked out.
-            terms = [*terms, (self.derive(RETREAT, *self.compiled(filler + rule.postfiller)), 0)]
-        elif filler[0].least:
-            terms = terms + self.token(filler[0])
-        starts, stops = self.conjoin(terms), self.unshifted(right)
-        extra = [
-            (self.plane(c.token), MODES.index(c.mode), int(c.region == "filler")) for c in tests
-        ]
-        low, high = self.add_steps(self.compiled(filler) + extra)
-        steps = low, high - len(tests), len(tests)
-        return index, kind, effect, *starts, _length(filler), stops, *steps, worth
+            terms = left + self.run(filler, 0) + self.right(rule, _length(filler))
+        elif not tests and (ends := _ends(filler)):
+            terms = left + self.run(ends[0], 0)
+            stops = right + self.run(ends[1], -_length(ends[1]))
+        else:
+            kind, terms, stops = OPEN, left + self.token(filler[0]) * bool(filler[0].least), right
+            if len(filler) > 1 and all(element.most < SPAN_TOKENS for element in filler):
+                # Most places fail this cheap test, and never have their lengths worked out.
+                terms.append((self.derive(RETREAT, *self.compiled(filler + rule.postfiller)), 0))
+            extra = [
+                (self.plane(c.token), MODES.index(c.mode), int(c.region == "filler")) for c in tests
+            ]
+            low, high = self.add_steps(self.compiled(filler) + extra)
+            steps = low, high - len(tests)
+        lengths = max(1, sum(element.least for element in filler)), _length(filler)
+        planes = *self.conjoin(terms), *lengths, self.unshifted(stops)
+        return _Row(index, kind, effect, *planes, *steps, len(tests), worth)
 
-    def slot(self, target: Target, low: int) -> tuple[tuple[float, ...], list[tuple[float, ...]]]:
-        rules = [self.rule(i, rule) for i, rule in enumerate(target.rules) if rule.enabled]
-        rules.sort(key=lambda row: row[1])
+    def slot(self, target: Target, low: int) -> tuple[tuple[float, ...], list[_Row]]:
+        rows = [self.rule(i, rule) for i, rule in enumerate(target.rules) if rule.enabled]
         settings = DEFAULTS | dict(target.settings)
         lengths: range = settings["length"]
         scored = "bias" in target.settings or any(
@@ -185,10 +211,18 @@ class _Compiler:
         )
         # Where no rule gives points, only the spans that rules extract are worth anything.
         most, bias = (lengths[-1], settings["bias"]) if scored else (0, -100.0)
-        longest = max([most, *(row[5] for row in rules if row[2] != SCORES)])
-        whole = low + sum(row[1] < FIXED for row in rules)
-        row = (low, whole, low + len(rules), lengths[0], most, longest, bias)
-        return row, rules  # type: ignore[return-value]
+        longest = max([most, *(row.most for row in rows if row.effect != SCORES)])
+        whole = low + sum(row.kind < FIXED for row in rows)
+        return (low, whole, low + len(rows), lengths[0], most, longest, bias), rows
+
+
+def _ends(filler: Pattern) -> tuple[Pattern, Pattern] | None:
+    """Split a filler round its one list, if that takes any token and the rest is rigid."""
+    for at, element in enumerate(filler):
+        if element.least != element.most:
+            head, tail = filler[:at], filler[at + 1 :]
+            return (head, tail) if not element.constraints and _rigid(head + tail) else None
+    return None
 
 
 def _counts_each(rule: Rule) -> bool:
@@ -206,11 +240,14 @@ def _effect(rule: Rule) -> int:
 def compile_slots(targets: Sequence[Target], vocabulary: Vocabulary) -> Program:
     """Compile the targets for corpora that use this vocabulary."""
     compiler = _Compiler(targets)
-    slots, rules = [], list[tuple[float, ...]]()
+    slots, rules, ranked = [], list[_Row](), list[_Row]()
     for target in targets:
         slot, rows = compiler.slot(target, len(rules))
         slots.append(slot)
-        rules += rows
+        rules += sorted(rows, key=lambda row: (row.kind, row.shift))
+        ranked += sorted(
+            rows, key=lambda r: -np.inf if r.tests or r.effect == EXTRACTS else -r.worth
+        )
     marks = [
         (symbol, plane)
         for (attribute, values), plane in compiler.atoms.items()
@@ -218,11 +255,12 @@ def compile_slots(targets: Sequence[Target], vocabulary: Vocabulary) -> Program:
     ]
     pairs = np.array(sorted(marks), np.int32).reshape(-1, 2)
     return Program(
-        compiler.next_plane(),
+        compiler.next_plane() + 1,
         offsets(np.bincount(pairs[:, 0])),
         pairs[:, 1].copy(),
         np.array(compiler.operations, np.int64).reshape(-1, 4),
         np.array(compiler.steps, np.int64).reshape(-1, 3),
         np.array(rules, RULE),
+        np.array(ranked, RULE),
         np.array(slots, SLOT),
     )

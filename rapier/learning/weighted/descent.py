@@ -13,7 +13,7 @@ import numpy as np
 from rapier.arrays import Bytes, Flags, Floats, Ints, kernel
 from rapier.learning.weighted.families import DOCUMENT, EACH, END, START
 from rapier.learning.weighted.proposals import BIAS, Sites
-from rapier.matching.choice import compete, log_add
+from rapier.matching.choice import compete
 from rapier.matching.points import CANDIDATE, FLOOR
 
 EXAMPLE = -2  # The `sure` of a candidate that is an example; the others have -1.
@@ -62,7 +62,7 @@ def descend(
     """
     found, rows, edges = _scratch(gold, longest)
     chances, gradient = np.empty(len(found)), np.empty(len(found))
-    sums = np.empty((2, edges.shape[1]))
+    sums = np.empty((3, edges.shape[1]))
     steps, mean = np.zeros_like(fit.weights), np.zeros_like(fit.weights)
     touched, listed = np.empty(len(steps) + 1, np.uint32), np.zeros(len(steps), np.uint8)
     for epoch in range(len(orders)):
@@ -213,18 +213,26 @@ def _reward(gold: Gold, low: int, high: int, rows: Ints, chances: Floats, gradie
 @kernel
 def _add_softmax(found: Any, size: int, rows: Ints, chances: Floats, gradient: Floats) -> None:
     """Ask that a document's best span be an example, if it has any."""
-    every = right = -np.inf
+    if not len(rows):
+        return
+    best = best_right = -np.inf
+    every = right = 0.0
+    for row in range(size):
+        best = max(best, found[row].points)
     for row in rows:
-        right = log_add(right, found[row].points)
-    for row in range(size if len(rows) else 0):
-        every = log_add(every, found[row].points)
-    for row in range(size if len(rows) else 0):
-        if found[row].points > every - 14:
-            chance = math.exp(found[row].points - every)
+        best_right = max(best_right, found[row].points)
+    for row in rows:
+        right += math.exp(found[row].points - best_right)
+    for row in range(size):
+        if found[row].points > best - 12:
+            every += math.exp(found[row].points - best)
+    for row in range(size):
+        if found[row].points > best - 12:
+            chance = math.exp(found[row].points - best) / every
             gradient[row] += _SOFTMAX * chance
             chances[row] = max(chances[row], chance)
     for row in rows:
-        gradient[row] -= _SOFTMAX * math.exp(found[row].points - right)
+        gradient[row] -= _SOFTMAX * math.exp(found[row].points - best_right) / right
 
 
 @kernel

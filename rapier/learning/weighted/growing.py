@@ -45,7 +45,7 @@ class _Grower:
     def __init__(self, data: TrainingSet, gold: Gold, found: Any) -> None:
         self.data = data
         chances = np.empty(len(found))
-        compete(found, 0, len(found), chances, np.empty((2, len(data.corpus) + 1)))
+        compete(found, 0, len(found), chances, np.empty((3, len(data.corpus) + 1)))
         examples = np.flatnonzero(found["sure"] == EXAMPLE)
         # A value's likeliest occurrence stands for it, and its others count neither way.
         order = np.lexsort((-chances[examples], gold.values))
