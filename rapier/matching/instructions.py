@@ -1,7 +1,7 @@
 """Processor instructions that Numba has no name for. They can be called only from kernels.
 
-LLVM gives each the best code that the machine has. A vector is 64 floats or 8 words, held in
-registers; `+` adds vectors of floats, and `&`, `|`, `^`, `<<` and `>>` work on those of words.
+LLVM gives each the best code that the machine has. A vector is 64 floats, 64 short integers or
+8 words, held in registers; `+` adds vectors of floats, and `&`, `|`, `^`, `<<` and `>>` work on those of words.
 """
 
 import operator
@@ -15,6 +15,7 @@ WORDS = 8  # In a vector.
 
 _CODES = {
     types.float32: ir.VectorType(ir.FloatType(), 64),
+    types.int16: ir.VectorType(ir.IntType(16), 64),
     types.uint64: ir.VectorType(ir.IntType(64), WORDS),
 }
 
@@ -100,8 +101,9 @@ def _store(typing: Any, array: Any, start: Any, vector: Any) -> Any:
 
 
 def _spread(typing: Any, number: Any) -> Any:
-    """A vector that repeats a float or a word."""
-    item = types.float32 if isinstance(number, types.Float) else types.uint64
+    """A vector that repeats a number."""
+    item = types.float32 if isinstance(number, types.Float) else number
+    item = item if item in _CODES else types.uint64
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return _repeated(builder, arguments[0], item)
@@ -109,15 +111,26 @@ def _spread(typing: Any, number: Any) -> Any:
     return _Vector(item)(item), emit
 
 
-def _add_where(typing: Any, floats: Any, word: Any, amount: Any) -> Any:
-    """A vector with an amount added to those floats whose bits are set in a word."""
+def _add_where(typing: Any, vector: Any, word: Any, amount: Any) -> Any:
+    """A vector with an amount added to those numbers whose bits are set in a word."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         chosen = builder.bitcast(arguments[1], ir.VectorType(ir.IntType(1), 64))
-        added = builder.fadd(arguments[0], _repeated(builder, arguments[2], types.float32))
+        add = builder.fadd if vector.item == types.float32 else builder.add
+        added = add(arguments[0], _repeated(builder, arguments[2], vector.item))
         return builder.select(chosen, added, arguments[0])
 
-    return floats(floats, types.uint64, types.float32), emit
+    return vector(vector, types.uint64, vector.item), emit
+
+
+def _scaled(typing: Any, integers: Any, factor: Any) -> Any:
+    """A vector of short integers as floats, each multiplied by a factor."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        floats = builder.sitofp(arguments[0], _CODES[types.float32])
+        return builder.fmul(floats, _repeated(builder, arguments[1], types.float32))
+
+    return _Vector(types.float32)(integers, types.float32), emit
 
 
 def _above(typing: Any, floats: Any, floor: Any) -> Any:
@@ -136,4 +149,5 @@ load: Any = intrinsic(_load)
 store: Any = intrinsic(_store)
 spread: Any = intrinsic(_spread)
 add_where: Any = intrinsic(_add_where)
+scaled: Any = intrinsic(_scaled)
 above: Any = intrinsic(_above)

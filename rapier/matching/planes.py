@@ -69,51 +69,64 @@ def work_out(
     program: Program, masks: Bits, layers: Ints, gaps: Bytes, start: int, stop: int, planes: Bits
 ) -> None:
     """Fill in the planes of positions `start` to `stop`, the first and last of which are empty."""
-    marked, used = program.plane_count - 1 - len(program.operations), (stop - start) // 64 + 1
-    square = table_in(np.empty(_BLOCK + WORDS, np.uint64), 64, WORDS)
-    for word in range(used):
-        low, high = start + 64 * word, min(stop, start + 64 * word + 64)
+    marked = program.plane_count - 1 - len(program.operations)
+    squares = table_in(np.empty(WORDS * _BLOCK + WORDS, np.uint64), WORDS, _BLOCK)
+    for word in range(0, planes.shape[1], WORDS):
         for first in range(0, marked, _BLOCK):
-            _gather(masks, first >> 6, layers, low, high, square)
-            _transpose(square)
-            for plane in range(np.uint64(first), np.uint64(min(marked, first + _BLOCK))):
-                column = (plane >> np.uint64(6)) & np.uint64(WORDS - 1)
-                planes[plane, np.uint64(word)] = square[plane & np.uint64(63), column]
-        real = lines = ZERO
-        for at in range(np.uint64(high - low)):
+            for square in range(WORDS):
+                low = start + 64 * (word + square)
+                _gather(masks, first >> 6, layers, low, stop - low, squares, square * _BLOCK)
+            for plane in range(np.uint64(min(_BLOCK, marked - first))):
+                at = (plane & np.uint64(63)) * np.uint64(WORDS) + (plane >> np.uint64(6))
+                target = planes[np.uint64(first) + plane, word:]
+                for square in range(WORDS):
+                    target[square] = squares[square, at]
+    for word in range(planes.shape[1]):
+        real, lines, low = ZERO, ZERO, start + 64 * word
+        for at in range(np.uint64(max(0, min(64, stop - low)))):
             real |= np.uint64(layers[0, np.uint64(low) + at] != 0) << at
             lines |= np.uint64(gaps[np.uint64(low) + at] >= LINE) << at
         planes[REAL, word], planes[LINES, word] = real, lines
-    for word in range(used, planes.shape[1]):
-        for plane in range(marked):
-            planes[plane, word] = ZERO
     _derive(program.operations, program.steps, planes)
 
 
 @kernel
-def _gather(masks: Bits, column: int, layers: Ints, low: int, high: int, square: Bits) -> None:
+def _gather(
+    masks: Bits, column: int, layers: Ints, low: int, count: int, squares: Bits, at: int
+) -> None:
+    """Join the masks of up to 64 positions, and transpose each column of 64 words by its bits."""
     for row in range(64):
-        store(square, row * WORDS, spread(ZERO))
-    for layer in range(len(layers)):
-        for row in range(high - low):
-            mask = load(masks, layers[layer, np.uint64(low + row)] * masks.shape[1] + column)
-            store(square, row * WORDS, load(square, row * WORDS) | mask)
+        mask = spread(ZERO)
+        for layer in range(len(layers) if row < count else 0):
+            mask = mask | load(masks, layers[layer, np.uint64(low + row)] * masks.shape[1] + column)
+        store(squares, at + row * WORDS, mask)
+    for row in range(8 * (count > 0)):
+        _swap_eight(squares, at + row * WORDS, 8)
+    for row in range(8 * (count > 0)):
+        _swap_eight(squares, at + 8 * row * WORDS, 1)
 
 
 @kernel
-def _transpose(square: Bits) -> None:
-    """In each column of 64 words, make bit `b` of word `w` bit `w` of word `b`."""
-    step, mask = 32, FULL >> np.uint64(32)
-    while step:
-        kept, shift = spread(mask), spread(step)
-        for pair in range(32):
-            upper = (pair + (pair & -step)) * WORDS
-            a, b = load(square, upper), load(square, upper + step * WORDS)
-            moved = ((a >> shift) ^ b) & kept
-            store(square, upper, a ^ (moved << shift))
-            store(square, upper + step * WORDS, b ^ moved)
-        step >>= 1
-        mask ^= mask << np.uint64(step)
+def _swap_eight(squares: Bits, at: int, step: int) -> None:
+    """Do three of a transposition's six rounds, on eight rows that are `step` apart."""
+    gap = step * WORDS
+    a, e = _swap(load(squares, at), load(squares, at + 4 * gap), 4 * step)
+    b, f = _swap(load(squares, at + gap), load(squares, at + 5 * gap), 4 * step)
+    c, g = _swap(load(squares, at + 2 * gap), load(squares, at + 6 * gap), 4 * step)
+    d, h = _swap(load(squares, at + 3 * gap), load(squares, at + 7 * gap), 4 * step)
+    (a, c), (b, d) = _swap(a, c, 2 * step), _swap(b, d, 2 * step)
+    (e, g), (f, h) = _swap(e, g, 2 * step), _swap(f, h, 2 * step)
+    rows = _swap(a, b, step) + _swap(c, d, step) + _swap(e, f, step) + _swap(g, h, step)
+    for row in range(8):
+        store(squares, at + row * gap, rows[row])
+
+
+@kernel
+def _swap(upper: Any, lower: Any, width: int) -> tuple[Any, Any]:
+    """Trade the odd groups of `width` bits in one row for the even groups in another."""
+    even, shift = FULL // ((ONE << np.uint64(width)) + ONE), spread(width)
+    moved = ((upper >> shift) ^ lower) & spread(even)
+    return upper ^ (moved << shift), lower ^ moved
 
 
 @kernel

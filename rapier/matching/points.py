@@ -6,9 +6,9 @@ import numpy as np
 
 from rapier.arrays import Bits, Floats, Ints, kernel
 from rapier.matching.bits import FULL, ONE, ZERO, match_lengths, times, window
-from rapier.matching.instructions import above, add_where, load, lowest, spread, store
+from rapier.matching.instructions import above, add_where, load, lowest, scaled, spread, store
 from rapier.matching.planes import table_in
-from rapier.matching.program import EACH, END, EXTRACTS, OPEN, REAL, SCORES, START, Program
+from rapier.matching.program import CENT, EACH, END, EXTRACTS, MOST_CENTS, OPEN, REAL, SCORES, START, Program
 
 # A span of a slot; its points; and the confidence of the surest rule that extracts it, or -1.
 CANDIDATE = np.dtype(
@@ -64,19 +64,26 @@ def _add_edge_points(planes: Bits, positions: int, rules: Any, slot: Any, edges:
             store(edges, kind * width + at, spread(slot.bias if kind == START else 0.0))
     low = slot.low
     while low < slot.whole:
-        kind, shift, high = rules[low].kind, rules[low].shift, low + 1
+        kind, shift, high, cents = rules[low].kind, rules[low].shift, low, 0
         while high < slot.whole and rules[high].kind == kind and rules[high].shift == shift:
+            cents += abs(rules[high].cents)
+            if cents > MOST_CENTS:
+                break
             high += 1
-        for base in range(0, positions, 128):
-            # Two words at a time, since each addition has to wait for the one before it.
-            at, word = kind * width + _MARGIN + base - shift, np.uint64(base >> 6)
-            first, second = load(edges, at), load(edges, at + 64)
+        for base in range(0, positions, 256):
+            a = b = c = d = spread(np.int16(0))
+            word = np.uint64(base >> 6)
             for index in range(np.uint64(low), np.uint64(high)):
-                plane, worth = np.uint32(rules[index].plane), rules[index].worth
-                first = add_where(first, planes[plane, word], worth)
-                second = add_where(second, planes[plane, word + ONE], worth)
-            store(edges, at, first)
-            store(edges, at + 64, second)
+                plane, worth = np.uint32(rules[index].plane), rules[index].cents
+                a = add_where(a, planes[plane, word], worth)
+                b = add_where(b, planes[plane, word + np.uint64(1)], worth)
+                c = add_where(c, planes[plane, word + np.uint64(2)], worth)
+                d = add_where(d, planes[plane, word + np.uint64(3)], worth)
+            at = kind * width + _MARGIN + base - shift
+            store(edges, at, load(edges, at) + scaled(a, CENT))
+            store(edges, at + 64, load(edges, at + 64) + scaled(b, CENT))
+            store(edges, at + 128, load(edges, at + 128) + scaled(c, CENT))
+            store(edges, at + 192, load(edges, at + 192) + scaled(d, CENT))
         low = high
 
 

@@ -35,11 +35,13 @@ DEFAULTS |= {"scale": 1.0, "shift": 0.0, "rivalry": 0.0}
 
 Term = tuple[int, int]  # A plane, read this many positions further on.
 
+# Rules of an edge are added up in whole cents, as short integers. Other weights take a slower way.
+CENT, MOST_CENTS = 0.01, 32_767
 _RIGID_TOKENS = 30  # No term is then read further than a word of bits away.
 
 _INTEGERS = ("index", "kind", "effect", "plane", "shift", "least", "most", "stops", "low", "high")
 RULE = np.dtype(
-    [*((name, np.int32) for name in (*_INTEGERS, "tests")), ("worth", np.float32)], align=True
+    [*((name, np.int32) for name in (*_INTEGERS, "tests", "cents")), ("worth", np.float32)], align=True
 )
 _SLOT_INTEGERS = ("low", "whole", "high", "least", "most", "longest")
 SLOT = np.dtype([*((name, np.int32) for name in _SLOT_INTEGERS), ("bias", np.float32)], align=True)
@@ -59,6 +61,7 @@ class _Row(NamedTuple):
     low: int
     high: int
     tests: int
+    cents: int
     worth: float
 
 
@@ -175,7 +178,8 @@ class _Compiler:
         tests = [c for c in rule.conditions if c.region in ("filler", "between")]
         left, right = self.left(rule), self.right(rule, 0)
         edge = filler if filler != (SOME,) else (ANY, REST) if not right else (REST, ANY)
-        loose = effect == SCORES and len(edge) == 2
+        cents = round(worth / CENT) if abs(worth) < CENT * MOST_CENTS else 0
+        loose = effect == SCORES and len(edge) == 2 and abs(worth - cents * CENT) < 1e-9
         kind, terms, stops, steps = FIXED, left, list[Term](), (0, 0)
         if loose and not tests and not right and edge[0].is_item and edge[1] == REST:
             kind, terms = START, left + self.token(edge[0]) * bool(edge[0] != ANY or not left)
@@ -200,7 +204,7 @@ class _Compiler:
             steps = low, high - len(tests)
         lengths = max(1, sum(element.least for element in filler)), _length(filler)
         planes = *self.conjoin(terms), *lengths, self.unshifted(stops)
-        return _Row(index, kind, effect, *planes, *steps, len(tests), worth)
+        return _Row(index, kind, effect, *planes, *steps, len(tests), cents, worth)
 
     def slot(self, target: Target, low: int) -> tuple[tuple[float, ...], list[_Row]]:
         rows = [self.rule(i, rule) for i, rule in enumerate(target.rules) if rule.enabled]
@@ -226,7 +230,7 @@ def _ends(filler: Pattern) -> tuple[Pattern, Pattern] | None:
 
 
 def _counts_each(rule: Rule) -> bool:
-    return [c.mode for c in rule.conditions] == ["each"] and rule.weight != NEVER
+    return [c.mode for c in rule.conditions] == ["each"]
 
 
 def _effect(rule: Rule) -> int:
