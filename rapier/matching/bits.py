@@ -6,7 +6,7 @@ steps, one row (plane, least, most) for each element.
 
 import numpy as np
 
-from rapier.arrays import Bits, Flags, Ints, kernel
+from rapier.arrays import Bits, Flags, Ints, helper, kernel
 from rapier.matching.instructions import lowest, population
 from rapier.rules.values import WINDOW
 
@@ -31,13 +31,13 @@ def unpack(row: Bits, size: int) -> Flags:
     return np.unpackbits(row.view(np.uint8), count=size, bitorder="little").view(np.bool_)
 
 
-@kernel
+@helper
 def is_set(rows: Bits, row: int, position: int) -> bool:
     word = rows[np.uint64(row), np.uint64(position >> 6)]
     return bool((word >> np.uint64(position & 63)) & ONE)
 
 
-@kernel
+@helper
 def window(rows: Bits, row: int, position: int) -> np.uint64:
     """Return the 64 bits from `position` on; those outside the row are clear."""
     word, shift, size = np.uint64(position >> 6), np.uint64(position & 63), np.uint64(rows.shape[1])
@@ -47,7 +47,7 @@ def window(rows: Bits, row: int, position: int) -> np.uint64:
     return bits
 
 
-@kernel
+@helper
 def times(rows: Bits, row: int, mode: int, start: int, stop: int) -> int:
     """Say how often a condition of one of the `MODES` lets a rule count, over these tokens."""
     count = 0
@@ -155,7 +155,7 @@ def mark_region(planes: Bits, plane: int, real: int, lines: int, region: int, ro
             _fill_segment(planes, edges, flip, word, lowest(found & ~target[word]), row)
 
 
-@kernel
+@helper
 def _shortly_after(
     earlier: np.uint64, hits: np.uint64, earlier_tokens: np.uint64, tokens: np.uint64
 ) -> np.uint64:
@@ -168,7 +168,7 @@ def _shortly_after(
     return found
 
 
-@kernel
+@helper
 def _shortly_before(
     hits: np.uint64, later: np.uint64, tokens: np.uint64, later_tokens: np.uint64
 ) -> np.uint64:
@@ -180,7 +180,7 @@ def _shortly_before(
     return (found & tokens) | hits
 
 
-@kernel
+@helper
 def _fill_segment(planes: Bits, edges: int, flip: np.uint64, word: int, bit: int, row: int) -> None:
     """Set the bits from the last edge at or before a position, up to the next edge."""
     above = ~ONE << np.uint64(bit)

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from rapier.arrays import Floats, Ints, kernel
+from rapier.arrays import Floats, Ints, helper, kernel
 
 QUIET = 1e-3  # Rivals with smaller odds than this hardly count.
 _LEAST_CHANCE, _MOST_ODDS = 1e-4, 1e5
@@ -53,7 +53,7 @@ def compete(found: Any, low: int, high: int, chances: Floats, sums: Floats) -> N
         low = stop
 
 
-@kernel
+@helper
 def _share_out(
     found: Any, low: int, high: int, first: int, last: int, chances: Floats, sums: Floats
 ) -> None:
@@ -91,7 +91,7 @@ def _share_out(
         sums[2, at] = total / sums[0, at]
 
 
-@kernel
+@helper
 def _rescaled(sums: Floats, start: np.uint64, stop: np.uint64) -> float:
     factor: float = sums[2, stop]
     for _ in range(int(sums[1, stop] - sums[1, start])):
@@ -148,7 +148,7 @@ def value_of(words: Ints, start: int, stop: int) -> int:
     return digest | 1
 
 
-@kernel
+@helper
 def _weigh(
     found: Any,
     low: int,
@@ -199,7 +199,7 @@ def _weigh(
     return size
 
 
-@kernel
+@helper
 def _sort(found: Any, chosen: Any, low: int, high: int) -> None:
     """Order by confidence, then length, then position. A Shell sort needs no memory."""
     gap = high - low
@@ -216,6 +216,6 @@ def _sort(found: Any, chosen: Any, low: int, high: int) -> None:
                 at -= gap
 
 
-@kernel
+@helper
 def _rank(found: Any, entry: Any) -> tuple[float, int, int]:
     return entry.confidence, found[entry.row].stop - found[entry.row].start, -entry.row

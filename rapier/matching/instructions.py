@@ -91,6 +91,21 @@ def _load(typing: Any, array: Any, start: Any) -> Any:
     return _Vector(array.dtype)(array, types.int64), emit
 
 
+def _gather(typing: Any, array: Any, start: Any, step: Any) -> Any:
+    """The vector of words that begins as `load`'s does, but takes them `step` items apart."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        vector, at = _CODES[types.uint64](None), arguments[1]
+        for index in range(WORDS):
+            word = builder.load(builder.gep(data, [at]))
+            vector = builder.insert_element(vector, word, ir.IntType(32)(index))
+            at = builder.add(at, arguments[2])
+        return vector
+
+    return _Vector(types.uint64)(array, types.int64, types.int64), emit
+
+
 def _store(typing: Any, array: Any, start: Any, vector: Any) -> Any:
     """Write a vector where `load` would read it."""
 
@@ -146,6 +161,7 @@ def _above(typing: Any, floats: Any, floor: Any) -> Any:
 lowest: Any = intrinsic(_lowest)
 population: Any = intrinsic(_population)
 load: Any = intrinsic(_load)
+gather: Any = intrinsic(_gather)
 store: Any = intrinsic(_store)
 spread: Any = intrinsic(_spread)
 add_where: Any = intrinsic(_add_where)

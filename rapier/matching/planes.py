@@ -4,15 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from rapier.arrays import Bits, Bytes, Ints, kernel
+from rapier.arrays import Bits, Bytes, Ints, helper, kernel
 from rapier.matching import bits
 from rapier.matching.bits import FULL, ONE, ZERO
-from rapier.matching.instructions import WORDS, load, spread, store
+from rapier.matching.instructions import WORDS, gather, load, spread, store
 from rapier.matching.program import ADVANCE, CONJOIN, INVERT, LINES, REAL, REGION, Program
 from rapier.text import Vocabulary
 from rapier.text.scanner import LINE
 
 _BLOCK = 64 * WORDS  # The planes that one vector has a bit for.
+_SQUARE = _BLOCK + WORDS  # Room for 64 vectors, and one more to spread squares over the cache.
 
 
 class Masks:
@@ -70,17 +71,15 @@ def work_out(
 ) -> None:
     """Fill in the planes of positions `start` to `stop`, the first and last of which are empty."""
     marked = program.plane_count - 1 - len(program.operations)
-    squares = table_in(np.empty(WORDS * _BLOCK + WORDS, np.uint64), WORDS, _BLOCK)
+    squares = table_in(np.empty(WORDS * _SQUARE + WORDS, np.uint64), WORDS, _SQUARE)
     for word in range(0, planes.shape[1], WORDS):
         for first in range(0, marked, _BLOCK):
             for square in range(WORDS):
                 low = start + 64 * (word + square)
-                _gather(masks, first >> 6, layers, low, stop - low, squares, square * _BLOCK)
-            for plane in range(np.uint64(min(_BLOCK, marked - first))):
-                at = (plane & np.uint64(63)) * np.uint64(WORDS) + (plane >> np.uint64(6))
-                target = planes[np.uint64(first) + plane, word:]
-                for square in range(WORDS):
-                    target[square] = squares[square, at]
+                _gather(masks, first >> 6, layers, low, stop - low, squares, square * _SQUARE)
+            for plane in range(min(_BLOCK, marked - first)):
+                column = gather(squares, (plane & 63) * WORDS + (plane >> 6), _SQUARE)
+                store(planes, (first + plane) * planes.shape[1] + word, column)
     for word in range(planes.shape[1]):
         real, lines, low = ZERO, ZERO, start + 64 * word
         for at in range(np.uint64(max(0, min(64, stop - low)))):
@@ -90,7 +89,7 @@ def work_out(
     _derive(program.operations, program.steps, planes)
 
 
-@kernel
+@helper
 def _gather(
     masks: Bits, column: int, layers: Ints, low: int, count: int, squares: Bits, at: int
 ) -> None:
@@ -106,7 +105,7 @@ def _gather(
         _swap_eight(squares, at + 8 * row * WORDS, 1)
 
 
-@kernel
+@helper
 def _swap_eight(squares: Bits, at: int, step: int) -> None:
     """Do three of a transposition's six rounds, on eight rows that are `step` apart."""
     gap = step * WORDS
@@ -121,7 +120,7 @@ def _swap_eight(squares: Bits, at: int, step: int) -> None:
         store(squares, at + row * gap, rows[row])
 
 
-@kernel
+@helper
 def _swap(upper: Any, lower: Any, width: int) -> tuple[Any, Any]:
     """Trade the odd groups of `width` bits in one row for the even groups in another."""
     even, shift = FULL // ((ONE << np.uint64(width)) + ONE), spread(width)
@@ -150,7 +149,7 @@ def _derive(operations: Ints, steps: Ints, planes: Bits) -> None:
             bits.retreat(planes, steps, a, b, planes, row)
 
 
-@kernel
+@helper
 def _conjoin(planes: Bits, row: int, plane: int, shift: int) -> None:
     # What is read from beyond a row cannot matter: another term fails at the empty position.
     target, source = row * planes.shape[1], plane * planes.shape[1] + (shift >> 6)

@@ -4,11 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from rapier.arrays import Bits, Floats, Ints, kernel
+from rapier.arrays import Bits, Floats, Ints, helper, kernel
 from rapier.matching.bits import FULL, ONE, ZERO, match_lengths, times, window
 from rapier.matching.instructions import above, add_where, load, lowest, scaled, spread, store
 from rapier.matching.planes import table_in
-from rapier.matching.program import CENT, EACH, END, EXTRACTS, MOST_CENTS, OPEN, REAL, SCORES, START, Program
+from rapier.matching.program import (
+    CENT,
+    EACH,
+    END,
+    EXTRACTS,
+    MOST_CENTS,
+    OPEN,
+    REAL,
+    SCORES,
+    START,
+    Program,
+)
 
 # A span of a slot; its points; and the confidence of the surest rule that extracts it, or -1.
 CANDIDATE = np.dtype(
@@ -87,7 +98,7 @@ def _add_edge_points(planes: Bits, positions: int, rules: Any, slot: Any, edges:
         low = high
 
 
-@kernel
+@helper
 def _start_totals(
     planes: Bits, slot: Any, base: int, edges: Floats, points: Floats, marks: Bits
 ) -> int:
@@ -105,7 +116,7 @@ def _start_totals(
     return int(slot.longest)
 
 
-@kernel
+@helper
 def _add_whole(
     planes: Bits,
     steps: Ints,
@@ -144,7 +155,7 @@ def _add_whole(
             matches ^= bit
 
 
-@kernel
+@helper
 def filler_times(planes: Bits, steps: Ints, rule: Any, start: int, stop: int) -> int:
     """Say how often a rule's conditions on the filler let it count."""
     count = 1
@@ -154,7 +165,7 @@ def filler_times(planes: Bits, steps: Ints, rule: Any, start: int, stop: int) ->
     return count
 
 
-@kernel
+@helper
 def _write(
     slot: Any,
     number: int,

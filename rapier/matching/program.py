@@ -41,7 +41,8 @@ _RIGID_TOKENS = 30  # No term is then read further than a word of bits away.
 
 _INTEGERS = ("index", "kind", "effect", "plane", "shift", "least", "most", "stops", "low", "high")
 RULE = np.dtype(
-    [*((name, np.int32) for name in (*_INTEGERS, "tests", "cents")), ("worth", np.float32)], align=True
+    [*((name, np.int32) for name in (*_INTEGERS, "tests", "cents")), ("worth", np.float32)],
+    align=True,
 )
 _SLOT_INTEGERS = ("low", "whole", "high", "least", "most", "longest")
 SLOT = np.dtype([*((name, np.int32) for name in _SLOT_INTEGERS), ("bias", np.float32)], align=True)

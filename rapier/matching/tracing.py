@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from rapier.arrays import Bits, Floats, Ints, kernel
+from rapier.arrays import Bits, Floats, Ints, helper
 from rapier.matching.bits import COUNTING, ONE, is_set, match_lengths, times, window
 from rapier.matching.points import filler_times
 from rapier.matching.program import EACH, END, EXTRACTS, FIXED, OPEN, Program
 
 
-@kernel
+@helper
 def trace(
     program: Program, planes: Bits, span: Any, rules: Ints, points: Floats, reach: Bits
 ) -> None:
@@ -44,7 +44,7 @@ def trace(
             rules[place], points[place] = rule.index, worth
 
 
-@kernel
+@helper
 def _whole_times(planes: Bits, steps: Ints, rule: Any, start: int, stop: int, reach: Bits) -> int:
     n = stop - start
     if not (rule.least <= n <= rule.most and window(planes, rule.stops, stop) & ONE):

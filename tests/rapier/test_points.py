@@ -34,7 +34,9 @@ shapes = st.one_of(
     st.builds(Rule, st.just(((), (SOME,), ())), _conditions),
     st.builds(Rule, st.tuples(_contexts, _both_ends, _contexts), _conditions),
 )
-rules = st.builds(attrs.evolve, shapes, weight=st.sampled_from([1.0, 2.5, -0.25, 0.125, 300.0, None, NEVER]))
+rules = st.builds(
+    attrs.evolve, shapes, weight=st.sampled_from([1.0, 2.5, -0.25, 0.125, 300.0, None, NEVER])
+)
 
 
 @settings(max_examples=400)
