@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from rapier.arrays import Floats, Ints, helper, kernel
+from rapier.matching.instructions import unsigned
 
 QUIET = 1e-3  # Rivals with smaller odds than this hardly count.
 _LEAST_CHANCE, _MOST_ODDS = 1e-4, 1e5
@@ -44,7 +45,7 @@ def compete(found: Any, low: int, high: int, chances: Floats, sums: Floats) -> N
         first, last, stop = found[low].start, found[low].stop, low + 1
         while stop < high and found[stop].start < last:
             last, stop = max(last, found[stop].stop), stop + 1
-        for row in range(np.uint64(low), np.uint64(stop)):
+        for row in range(unsigned(low), unsigned(stop)):
             chances[row] = math.exp(min(_MOST_POINTS, np.float64(found[row].points)))
         if stop == low + 1:
             chances[low] /= 1 + chances[low]
@@ -62,8 +63,7 @@ def _share_out(
     For each boundary, `sums` takes the odds of all that can come before it, how often they were
     scaled down to stay in range, and the chance that no span crosses it, divided by those odds.
     """
-    one = np.uint64(1)
-    begin, end, row = np.uint64(first), np.uint64(last), np.uint64(low)
+    one, begin, end, row = unsigned(1), unsigned(first), unsigned(last), unsigned(low)
     for at in range(begin, end + one):
         sums[0, at] = 0
     sums[0, begin], scalings, reached = 1, 0, begin
@@ -73,8 +73,8 @@ def _share_out(
             for pending in range(at, max(at, reached) + one):
                 sums[0, pending] /= _LARGE
         sums[1, at] = scalings
-        while row < np.uint64(high) and np.uint64(found[row].start) == at:
-            stop = np.uint64(found[row].stop)
+        while row < unsigned(high) and unsigned(found[row].start) == at:
+            stop = unsigned(found[row].stop)
             chances[row] *= sums[0, at]
             sums[0, stop] += chances[row]
             row, reached = row + one, max(reached, stop)
@@ -84,15 +84,15 @@ def _share_out(
     while at > begin:
         at -= one
         total = sums[0, at] * _rescaled(sums, at, at + one)
-        while row > np.uint64(low) and np.uint64(found[row - one].start) == at:
+        while row > unsigned(low) and unsigned(found[row - one].start) == at:
             row -= one
-            share = chances[row] * _rescaled(sums, at, np.uint64(found[row].stop))
+            share = chances[row] * _rescaled(sums, at, unsigned(found[row].stop))
             chances[row], total = min(1.0, share), total + share
         sums[2, at] = total / sums[0, at]
 
 
 @helper
-def _rescaled(sums: Floats, start: np.uint64, stop: np.uint64) -> float:
+def _rescaled(sums: Floats, start: int, stop: int) -> float:
     factor: float = sums[2, stop]
     for _ in range(int(sums[1, stop] - sums[1, start])):
         factor /= _LARGE

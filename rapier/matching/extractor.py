@@ -12,7 +12,7 @@ from rapier.arrays import Floats, Ints
 from rapier.matching.choice import CHOICE, choice_of
 from rapier.matching.filling import CONFIDENCE, DOCUMENT, POINTS, RULES, SLOT, TOTAL, fill_slots
 from rapier.matching.planes import Masks
-from rapier.matching.program import DEFAULTS, compile_slots
+from rapier.matching.program import DEFAULTS, compile_slots, gives_points
 from rapier.results import Explanation, Fill, Reason
 from rapier.rules import Model, Target, format_rule
 from rapier.text import Analyzer
@@ -40,8 +40,8 @@ def _choices(targets: Sequence[Target], least: float | None) -> Any:
     rows = []
     for target in targets:
         # Rules without weights were accepted when they were learned or written.
-        weighted = any(rule.weight is not None and rule.weight > 0 for rule in target.rules)
-        settings = DEFAULTS | ({} if weighted else {"threshold": 0.0}) | dict(target.settings)
+        unscored = {} if gives_points(target) else {"threshold": 0.0}
+        settings = DEFAULTS | unscored | dict(target.settings)
         rows.append(choice_of(settings if least is None else settings | {"threshold": least}))
     return np.array(rows, CHOICE)
 

@@ -1,17 +1,20 @@
 """Processor instructions that Numba has no name for. They can be called only from kernels.
 
 LLVM gives each the best code that the machine has. A vector is 64 floats, 64 short integers or
-8 words, held in registers; `+` adds vectors of floats, and `&`, `|`, `^`, `<<` and `>>` work on those of words.
+8 words, held in registers; `+` adds vectors of floats, and `&`, `|`, `^`, `<<` and `>>` work on
+those of words.
 """
 
 import operator
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 WORDS = 8  # In a vector.
+unsigned: Any = np.uint64  # An index of this type is not tested for being negative.
 
 _CODES = {
     types.float32: ir.VectorType(ir.FloatType(), 64),

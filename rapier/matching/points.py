@@ -127,9 +127,9 @@ def _add_whole(
     marks: Bits,
     reach: Bits,
 ) -> None:
-    """Apply a rule of the whole filler to `spans`: a base, starts from it, and a greatest length."""
+    """Apply a rule of the whole filler to `spans`: a base, starts from it, and a top length."""
     base, starts, top = spans
-    shortest, last = np.int64(rule.least), min(top, rule.most)
+    shortest, last = int(rule.least), min(top, int(rule.most))
     if rule.kind == OPEN:
         reach[0] = starts
         shortest, last = match_lengths(planes, steps, rule.low, rule.high, base, top, reach)

@@ -211,14 +211,16 @@ class _Compiler:
         rows = [self.rule(i, rule) for i, rule in enumerate(target.rules) if rule.enabled]
         settings = DEFAULTS | dict(target.settings)
         lengths: range = settings["length"]
-        scored = "bias" in target.settings or any(
-            rule.weight not in (None, NEVER) for rule in target.rules
-        )
         # Where no rule gives points, only the spans that rules extract are worth anything.
-        most, bias = (lengths[-1], settings["bias"]) if scored else (0, -100.0)
+        most, bias = (lengths[-1], settings["bias"]) if gives_points(target) else (0, -100.0)
         longest = max([most, *(row.most for row in rows if row.effect != SCORES)])
         whole = low + sum(row.kind < FIXED for row in rows)
         return (low, whole, low + len(rows), lengths[0], most, longest, bias), rows
+
+
+def gives_points(target: Target) -> bool:
+    """Say whether a slot scores spans, or has only rules that extract or forbid them outright."""
+    return "bias" in target.settings or any(r.weight not in (None, NEVER) for r in target.rules)
 
 
 def _ends(filler: Pattern) -> tuple[Pattern, Pattern] | None:

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from rapier.arrays import Bits, Floats, Ints, helper
+from rapier.arrays import Bits, Floats, Ints, helper, kernel
 from rapier.matching.bits import COUNTING, ONE, is_set, match_lengths, times, window
 from rapier.matching.points import filler_times
 from rapier.matching.program import EACH, END, EXTRACTS, FIXED, OPEN, Program
 
 
-@helper
+@kernel
 def trace(
     program: Program, planes: Bits, span: Any, rules: Ints, points: Floats, reach: Bits
 ) -> None:

@@ -9,13 +9,14 @@ import strategies
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rapier import Rapier
 from rapier.limits import SPAN_TOKENS
 from rapier.matching.choice import compete
 from rapier.matching.planes import Masks, row_words, work_out
 from rapier.matching.points import CANDIDATE, score_spans
 from rapier.matching.program import compile_slots
 from rapier.matching.tracing import trace
-from rapier.rules import REST, SOME, Rule, Target
+from rapier.rules import REST, SOME, Rule, Target, parse_model
 from rapier.rules.values import NEVER
 from rapier.text import Analyzer
 
@@ -98,3 +99,8 @@ def test_a_span_is_as_likely_as_the_sets_without_overlap_that_hold_it(spans):
     chances = np.empty(len(rows))
     compete(np.array(rows, CANDIDATE), 0, len(rows), chances, np.empty((3, 10)))
     assert chances == pytest.approx(expected / odds.sum(), abs=1e-9)
+
+
+def test_a_penalty_beside_a_sure_rule_does_not_let_every_word_through():
+    model = parse_model("rapier-rules 1\nslot a\nalways <[word=waco]>\n-1 <[word=may]>")
+    assert Rapier.from_model(model).predict(["in Waco or Reno"]) == [{"a": ["Waco"]}]

@@ -306,7 +306,7 @@ def _touch(rule: int, amount: float, steps: Floats, touched: Any, listed: Bytes,
     index = np.uint32(rule)
     steps[index] += np.float32(amount)
     touched[np.uint64(count)] = index
-    count += 1 - np.int64(listed[index])
+    count += 1 - int(listed[index] != 0)
     listed[index] = 1
     return count
 

@@ -56,7 +56,7 @@ class _Grower:
         self.chances: Floats = chances[rows].clip(1e-4, 1 - 1e-4)
         self.spans: Ints = np.column_stack((found["start"][rows], found["stop"][rows]))
         self.documents = data.corpus.documents[self.spans[:, 0]]
-        edges = self.spans - [0, 1]
+        edges: Ints = self.spans - np.array([0, 1], np.int64)
         self.positions = {(edge, offset): edges[:, edge] + offset for edge, offset in _PLACES}
         self.meets = functools.cache(self._meets)
 

@@ -87,7 +87,7 @@ class Proposals:
         return flags
 
     def kind(self, number: int) -> Family | Rule:
-        return self._kinds[self._kind_of[number]]
+        return self._kinds[int(self._kind_of[number])]
 
     def place(self, number: int) -> int:
         return int(self._places[number])

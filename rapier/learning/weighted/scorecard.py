@@ -1,6 +1,7 @@
 """Fitting one slot's scorecard on some documents: weigh every proposal, then merge and refit."""
 
 import math
+from typing import Any
 
 import attrs
 import numpy as np
@@ -109,7 +110,7 @@ class _Rules:
         numbers = np.concatenate(([NOTHING, BIAS], numbers + BIAS * (numbers > 0))).astype(np.int32)
         kept = np.append(NOTHING, np.flatnonzero(numbers))
 
-        def total(column: Floats, shares: Floats | None = None) -> Floats:
+        def total(column: Floats, shares: Floats | None = None) -> Any:
             return np.bincount(
                 numbers[kept], column[kept] * (1 if shares is None else shares[kept])
             )
