@@ -6,8 +6,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Ints = NDArray[np.signedinteger[Any]]
@@ -15,6 +18,8 @@ Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
 Bits = NDArray[np.uint64]
+
+AHEAD = 64  # How many look-ups before its own a row is fetched.
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -49,6 +54,29 @@ def helper(function: _Function) -> _Function:
 def inlined(function: _Function) -> _Function:
     """Compile a function as if it were written out in each kernel or helper that calls it."""
     return cast(_Function, numba.njit(inline="always")(function))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(typing: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, flag = cgutils.voidptr_t, cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        builder.call(function, [builder.inttoptr(arguments[0], pointer), flag(0), flag(3), flag(1)])
+
+    return types.void(types.uint64), generate
+
+
+@helper
+def fetch(array: NDArray[Any], row: Any) -> None:
+    """Start bringing a row into the processor's cache, so that a later look-up need not wait."""
+    _prefetch(np.uint64(array.ctypes.data) + np.uint64(row) * np.uint64(array.strides[0]))
+
+
+@helper
+def ahead(array: NDArray[Any], at: Any) -> Any:
+    """Return the item `AHEAD` places on, or the last."""
+    return array[min(np.uint64(at) + np.uint64(AHEAD), np.uint64(len(array) - 1))]
 
 
 def with_room(array: NDArray[Any], size: int, fill: int = 0) -> NDArray[Any]:

@@ -32,7 +32,7 @@ def build_table(reader: Any) -> dict[str, Any]:
     words = ["", *sorted({word for entry in entries for word in entry})]
     word_numbers = {word: i for i, word in enumerate(words)}
     phrases = {tuple(word_numbers[word] for word in entry): entries[entry] for entry in entries}
-    trie, nodes = build_trie(phrases, len(words))
+    edges, nodes = build_trie(phrases, len(words))
     senses = [phrases.get(phrase, []) for phrase in nodes]
     uses = [sum({1 if s < len(nouns) else 2 for s in found}) for found in senses[: len(words)]]
     irregular = _irregular(reader, entries)
@@ -47,9 +47,9 @@ def build_table(reader: Any) -> dict[str, Any]:
         "senses": np.array([synset for found in senses for synset in found], np.int32),
         "parent_counts": np.array([len(found) for found in parents], np.uint8),
         "parents": np.array([parent for found in parents for parent in found], np.int32),
-        "edge_counts": np.diff(trie.first).astype(np.uint16),
-        "edge_words": trie.words,
-        "edge_targets": trie.targets,
+        "edge_counts": np.bincount(edges.parents, minlength=len(nodes)).astype(np.uint16),
+        "edge_words": edges.words,
+        "edge_targets": edges.targets,
     }
 
 

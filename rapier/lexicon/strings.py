@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rapier.arrays import Bits, Bytes, Ints, helper, inlined, kernel
+from rapier.arrays import AHEAD, Bits, Bytes, Ints, fetch, helper, inlined, kernel
 
 SEED = np.uint64(0)
 
@@ -29,7 +29,7 @@ def listed(*strings: str) -> tuple[Bytes, ...]:
 def indexed(lines: bytes, step: int = 1) -> Strings:
     """Number these lines, and enter every `step`th in a table."""
     text = np.frombuffer(lines + b"\n", np.uint8)
-    count = lines.count(b"\n") + 1
+    count = int(np.count_nonzero(text == 10))
     strings = Strings(text, np.empty(count + 1, np.int32), new_table(count // step + 1))
     _index(*strings, step)
     return strings
@@ -65,10 +65,20 @@ def digest_of(string: Bytes, digest: np.uint64) -> np.uint64:
 
 
 @helper
+def home_of(table: Bits, digest: np.uint64) -> np.uint64:
+    """Return the first row to look in for a digest."""
+    return (digest >> np.uint64(8)) & np.uint64(len(table) - 1)
+
+
+@helper
+def fetch_row(table: Bits, digest: np.uint64) -> None:
+    fetch(table, home_of(table, digest))
+
+
+@helper
 def row_of(table: Bits, digest: np.uint64) -> np.uint64:
     """Find the row that holds a digest, or is free for it. Free rows hold 0."""
-    mask = np.uint64(len(table) - 1)
-    row = (digest >> np.uint64(8)) & mask
+    mask, row = np.uint64(len(table) - 1), home_of(table, digest)
     while table[row, 0] != digest and table[row, 0] != 0:
         row = (row + np.uint64(1)) & mask
     return row
@@ -119,13 +129,15 @@ def characters(string: Bytes) -> int:
 @kernel
 def _index(text: Bytes, starts: Ints, table: Bits, step: int) -> None:
     mark_lines(text, starts)
-    digests = np.empty(len(starts) - 1, np.uint64)
-    for number in range(0, len(digests), step):
-        digests[number] = digest_of(string_at(text, starts, number), SEED)
-    # In a loop of their own, many rows are fetched from memory at once.
-    for number in range(0, len(digests), step):
-        row = row_of(table, digests[number])
-        table[row, 0], table[row, 1] = digests[number], number
+    digests = np.empty(AHEAD * step, np.uint64)
+    for start in range(0, len(starts) - 1, AHEAD * step):
+        stop = min(start + AHEAD * step, len(starts) - 1)
+        for number in range(start, stop, step):
+            digests[number - start] = digest_of(string_at(text, starts, number), SEED)
+            fetch_row(table, digests[number - start])
+        for number in range(start, stop, step):
+            row = row_of(table, digests[number - start])
+            table[row, 0], table[row, 1] = digests[number - start], number
 
 
 @kernel

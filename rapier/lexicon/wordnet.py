@@ -13,7 +13,7 @@ import numpy as np
 
 from rapier.arrays import Bits, Bytes, Flags, Ints, helper, kernel
 from rapier.errors import RapierError
-from rapier.lexicon.phrases import Trie
+from rapier.lexicon.phrases import Edges, Trie
 from rapier.lexicon.strings import (
     SEED,
     characters,
@@ -68,8 +68,9 @@ class WordNet:
         self.noun_count = int(table["noun_count"])
         self.first_sense, self.senses = _starts(table["sense_counts"]), table["senses"]
         self.first_parent, self.parents = _starts(table["parent_counts"]), table["parents"]
-        edges = _starts(table["edge_counts"]), table["edge_words"], table["edge_targets"]
-        self.trie = Trie.of(*edges, len(self.roots.uses))
+        counts = table["edge_counts"]
+        parents = np.arange(len(counts), dtype=np.int32).repeat(counts)
+        self.trie = Trie.of(Edges(parents, table["edge_words"], table["edge_targets"]))
         self.listed: Flags = table["sense_counts"] > 0
 
     def root(self, word: str, verb: bool = False) -> str:

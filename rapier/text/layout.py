@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from rapier.arrays import Bytes, Ints, kernel, with_room
+from rapier.arrays import Bytes, Ints, ahead, fetch, kernel, with_room
 from rapier.attributes import ATTRIBUTES, GAPS, LINES, ZONES
 from rapier.text.corpus import Corpus
 from rapier.text.scanner import INDENTED, LINE
@@ -54,7 +54,9 @@ def _gaps(
 ) -> Ints:
     bundles, own = np.zeros(len(spellings), np.int32), np.empty(len(spellings), np.uint32)
     for at in range(len(spellings)):
+        fetch(words, ahead(spellings, at))
         own[at] = words[np.uint32(spellings[at])]
+        fetch(counts, own[at])
     for document in range(len(bounds) - 1):
         start, stop = np.uint64(bounds[document]), np.uint64(bounds[document + 1] - 1)
         for at in range(start, stop):

@@ -13,7 +13,7 @@ import re2
 from rapier.arrays import Ints, offsets, ranges, with_room
 from rapier.attributes import Recognizer, plain
 from rapier.errors import RapierError
-from rapier.lexicon.phrases import build_trie, mark_phrases
+from rapier.lexicon.phrases import Trie, build_trie, mark_phrases
 from rapier.lexicon.related import inflections
 from rapier.lexicon.wordnet import wordnet
 from rapier.text.corpus import Corpus
@@ -105,7 +105,8 @@ class _Keywords:
                         self._numbers.setdefault(w, len(self._numbers)) for w in spelling
                     )
                     owners[phrase].add((found.name, typed[0] != typed[0].lower()))
-        self._trie, nodes = build_trie(owners, len(self._numbers))
+        edges, nodes = build_trie(owners, len(self._numbers))
+        self._trie = Trie.of(edges)
         self._complete = np.zeros(len(nodes), np.bool_)
         self.owners = {nodes[phrase]: names for phrase, names in owners.items()}
         self._complete[list(self.owners)] = True

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rapier.arrays import Bits, Bytes, Flags, Ints, kernel
+from rapier.arrays import Bits, Bytes, Flags, Ints, ahead, fetch, kernel
 from rapier.lexicon.phrases import mark_phrases
 from rapier.lexicon.strings import string_at
 from rapier.lexicon.wordnet import MOST_CLASSES, list_classes, wordnet
@@ -46,18 +46,20 @@ class Senses:
 def _number(
     spellings: Ints,
     places: Ints,
-    phrases: tuple[Ints, Ints, Ints, Bits, Flags],
+    phrases: tuple[Bits, Bits, Flags],
     bundles: Ints,
     first: int,
 ) -> tuple[Ints, Ints]:
     """Return each position's bundle, and the entries that needed a new one."""
     entries, words = np.empty(len(spellings), np.int32), np.empty(len(spellings), np.int32)
     for at in range(len(spellings)):
+        fetch(places, ahead(spellings, at))
         place = places[np.uint32(spellings[at])]
         entries[at], words[at] = place >> 32, place & 0xFFFFFFFF
     mark_phrases(words, *phrases, entries)
     fresh, count = words, 0
     for at in range(len(entries)):
+        fetch(bundles, ahead(entries, at))
         entry = np.uint32(entries[at])
         if bundles[entry] < 0:
             bundles[entry], fresh[count] = first + count, entry

@@ -8,11 +8,14 @@ import numpy as np
 
 from rapier.arrays import Bits, Bytes, Flags, Ints, helper, inlined, kernel
 from rapier.lexicon.strings import (
+    SEED,
     Strings,
     begins_character,
     characters,
+    digest_of,
     encoded,
     ends_with,
+    fetch_row,
     find,
     indexed,
     listed,
@@ -21,7 +24,7 @@ from rapier.lexicon.strings import (
 )
 from rapier.lexicon.tags import CLOSED_TAGS, guess, lexicon
 from rapier.lexicon.wordnet import Roots, find_root, wordnet
-from rapier.text.vocabulary import NUMBERS, Symbols, Vocabulary, number_symbol
+from rapier.text.vocabulary import NUMBERS, Symbols, Vocabulary, digest_symbol, number_symbol
 
 AFFIX = 3
 
@@ -30,6 +33,7 @@ _NUMBERS = tuple(NUMBERS[name] for name in _NAMES)
 _CAPITAL, _LOWER, _NUMBER, _SYMBOL = listed("capital", "lower", "number", "symbol")
 _AS_WORD, _AS_NAME, _UNKNOWN, _NNP = listed("word", "name", "no", "NNP")
 _X, _SMALL_X, _A, _NINE, _V = b"Xxa9V"
+_FORMS, _WORDS, _TITLES, _CAPITALS, _SHAPES, _GUESSES, _BLOCKS = range(7)
 _LONGEST = 256  # More bytes than a spelling's values take from the tables.
 
 
@@ -70,7 +74,7 @@ class Describer:
     def __call__(self, lines: str, vocabulary: Vocabulary, words: Ints, places: Ints) -> None:
         """Add a bundle for each line, and write its `word` symbol and its places in WordNet."""
         forms = lines.split("\n")
-        cases = lines, (lower := lines.lower()), lines.title(), lower.title(), lower.upper()
+        cases = lines, lines.lower(), lines.title(), lines.upper()
         text = encoded("\n".join([*cases, *map(shape, forms), *map(guess, forms), ""]))
         members = len(forms) * self._width
         symbols = vocabulary.room_for(members, 2 * len(text) + _LONGEST * len(forms))
@@ -83,11 +87,23 @@ class Describer:
 def _describe(
     text: Bytes, count: int, wanted: Flags, tables: Any, symbols: Symbols, bundles: Any
 ) -> None:
-    """`text` has seven blocks of `count` lines, each with a line for each spelling."""
-    starts = np.empty(7 * count + 1, np.int32)
+    """`text` has `_BLOCKS` blocks of lines, each with a line for each of `count` spellings."""
+    starts = np.empty(_BLOCKS * count + 1, np.int32)
     mark_lines(text, starts)
-    for i in range(count):
-        _describe_one((text, starts, count), i, wanted, tables, symbols, bundles)
+    for i in range(-2, count):
+        if i + 2 < count:
+            _fetch_rows((text, starts, count), i + 2, tables, symbols)
+        if i >= 0:
+            _describe_one((text, starts, count), i, wanted, tables, symbols, bundles)
+
+
+@helper
+def _fetch_rows(blocks: Any, i: int, tables: Any, symbols: Symbols) -> None:
+    word = _line(blocks, _WORDS, i)
+    for case in (_WORDS, _TITLES, _CAPITALS):
+        fetch_row(tables[0][2], digest_of(_line(blocks, case, i), SEED))
+    fetch_row(tables[2][2], digest_of(word, SEED))
+    fetch_row(symbols[0], digest_symbol(_NUMBERS[0], word))
 
 
 @helper
@@ -96,15 +112,22 @@ def _describe_one(
 ) -> None:
     (tag_text, tag_starts, tags), closed, roots = tables[0], tables[1], Roots(*tables[2])
     first, members, words, places = bundles
-    word, shape, tag = _line(blocks, 1, i), _line(blocks, 5, i), _line(blocks, 6, i)
-    for case in range(3 if shape[0] != _NINE else 0):
+    word, shape, tag = (
+        _line(blocks, _WORDS, i),
+        _line(blocks, _SHAPES, i),
+        _line(blocks, _GUESSES, i),
+    )
+    for case in range(_CAPITALS if shape[0] != _NINE else 0):
         line = find(tags, _line(blocks, case, i))
         if line >= 0:
             tag = string_at(tag_text, tag_starts, line + 1)
             break
     known = _AS_WORD
     if find(tags, word) < 0:
-        named = find(tags, _line(blocks, 3, i)) >= 0 or find(tags, _line(blocks, 4, i)) >= 0
+        named = (
+            find(tags, _line(blocks, _TITLES, i)) >= 0
+            or find(tags, _line(blocks, _CAPITALS, i)) >= 0
+        )
         known = _AS_NAME if named else _UNKNOWN
     base, places[i] = _in_wordnet(roots, closed, word, shape, tag)
     root = string_at(roots.text, roots.starts, base) if base else word

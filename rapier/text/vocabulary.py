@@ -99,10 +99,15 @@ class Vocabulary:
 
 
 @helper
+def digest_symbol(attribute: int, value: Bytes) -> np.uint64:
+    return digest_of(value, mixed(SEED, np.uint64(attribute)))
+
+
+@helper
 def number_symbol(symbols: Symbols, attribute: int, value: Bytes) -> int:
     """Return the number of a value of one of the attributes in `NUMBERS`."""
     table, text, used = symbols
-    digest = digest_of(value, mixed(SEED, np.uint64(attribute)))
+    digest = digest_symbol(attribute, value)
     row = row_of(table, digest)
     if not table[row, 0]:
         table[row, 0], table[row, 1] = digest, used[0]

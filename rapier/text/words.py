@@ -5,9 +5,9 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from rapier.arrays import Bits, Ints, kernel, with_room
+from rapier.arrays import Bits, Ints, ahead, kernel, with_room
 from rapier.attributes import plain
-from rapier.lexicon.strings import new_table, row_of, table_with_room
+from rapier.lexicon.strings import fetch_row, new_table, row_of, table_with_room
 from rapier.text.scanner import Scan
 from rapier.text.spelling import AFFIX, Describer, shape
 from rapier.text.vocabulary import Vocabulary
@@ -57,6 +57,7 @@ def _look_up(digests: Bits, done: int, table: Bits, first: int, bundles: Ints) -
     """Fill `bundles` until `_AT_ONCE` spellings are new, and return the positions of those."""
     fresh, count = np.empty(_AT_ONCE, np.int64), 0
     for at in range(np.uint64(done), np.uint64(len(digests))):
+        fetch_row(table, ahead(digests, at))
         digest = digests[at]
         row = row_of(table, digest)
         if table[row, 0] != digest:
