@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rapier.arrays import Bits, Flags, Ints, ahead, fetch, helper, kernel
-from rapier.lexicon.strings import fetch_row, mixed, new_table, row_of
+from rapier.lexicon.strings import fetch_row, mixed, new_table, row_of, value_at
 
 _FILTER_ROWS = 1 << 14
 
@@ -95,10 +95,10 @@ def mark_phrases(text: Ints, table: Bits, filter: Bits, complete: Flags, nodes: 
         fetch_row(table, _digest(text[later], text[later + 1]))
         if start < stop:
             continue
-        node, found = np.int64(text[start]), 0
+        node, found = int(text[start]), 0
         for position in range(start + 1, len(text)):
             digest = _digest(node, text[position])
-            node = np.int64(table[row_of(table, digest), 1]) if _may_have(filter, digest) else 0
+            node = value_at(table, row_of(table, digest)) if _may_have(filter, digest) else 0
             if not node:
                 break
             if complete[node]:

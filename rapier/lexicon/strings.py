@@ -85,10 +85,15 @@ def row_of(table: Bits, digest: np.uint64) -> np.uint64:
 
 
 @helper
+def value_at(table: Bits, row: np.uint64) -> int:
+    return np.int64(table[row, 1])  # type: ignore[return-value]
+
+
+@helper
 def find(table: Bits, string: Bytes, digest: np.uint64 = SEED) -> int:
     """Return the number of a string, which may continue a `digest`, or -1."""
     row = row_of(table, digest_of(string, digest))
-    return np.int64(table[row, 1]) if table[row, 0] else -1  # type: ignore[return-value]
+    return value_at(table, row) if table[row, 0] else -1
 
 
 @inlined

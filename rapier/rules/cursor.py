@@ -14,7 +14,8 @@ from rapier.rules.values import Constraint, Element
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _SPACE = re.compile(r"\s*")
 _NAME = re.compile(rf"{_QUOTED}|\w[\w.$'/+-]*")
-_VALUE = re.compile(rf'{_QUOTED}|[^\s\[\]|"“”]+')
+_VALUE = re.compile(_QUOTED)
+_LISTED = re.compile(r'([^\s\[\]|"“”]+)\s*(\|\s*)?')  # A value without quotes, and what follows.
 _NUMBER = re.compile(r"[-+−]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?")
 _COUNT = re.compile(r"[0-9]{1,9}")
 _ELEMENT = re.compile(rf'\[(?:[^\]"]|{_QUOTED})*+\](?:[?*+]|\{{[^}}]*\}})?')
@@ -121,9 +122,16 @@ class Cursor:
 
     def values(self, read: Callable[[str, int], str] = lambda value, _: value) -> tuple[str, ...]:
         values: list[str] = []
-        while not values or self.take("|"):
+        more = True
+        while more:
             at = self.at
-            values.append(read(self._match(_VALUE, 'a value, in "straight quotes" if need be'), at))
+            if bare := _LISTED.match(self.text, at):
+                self.at, more = bare.end(), bool(bare[2])
+                values.append(read(bare[1], at))
+            else:
+                quoted = self._match(_VALUE, 'a value, in "straight quotes" if need be')
+                values.append(read(quoted, at))
+                more = self.take("|")
         return tuple(values)
 
     def item(self) -> Element:
@@ -162,6 +170,8 @@ class Cursor:
     def _value(self, attribute: str, value: str, at: int) -> str:
         """Spell a value as tokens do, and refuse one that no token could have."""
         if attribute in ("word", "root", "prefix", "suffix"):
+            if value.isascii() and value.isalpha():
+                return value.lower()
             value = fold(value)
             parts = _ASCII_TOKEN.findall(value) if value.isascii() else value.split()
             if parts != [value]:

@@ -138,11 +138,15 @@ class _ModelReader:
         self.classes: dict[str, Recognizer] = {}
         self.targets: dict[str, tuple[Target, list[Rule]]] = {}
         self.comments: list[str] = []
+        self._senses: set[str] = set()
 
     def _check_class(self, name: str) -> str | None:
+        if name in self._senses or name in self.classes:
+            return None
         from rapier.lexicon.wordnet import wordnet
 
-        if name in self.classes or wordnet().has_synset(name):
+        if wordnet().has_synset(name):
+            self._senses.add(name)
             return None
         senses = wordnet().senses_of(wordnet().numbers.get(name.partition(".")[0].lower(), 0))
         remedy = f"one of {', '.join(senses[:6])}" if senses else "a sense such as city.n.01"

@@ -14,6 +14,7 @@ from rapier.lexicon.strings import (
     new_table,
     row_of,
     table_with_room,
+    value_at,
 )
 
 Symbol = tuple[str, str]  # An attribute and one of its values.
@@ -116,7 +117,7 @@ def number_symbol(symbols: Symbols, attribute: int, value: Bytes) -> int:
         for at in range(len(value)):
             text[start + at + 1] = value[at]
         used[0], used[1] = used[0] + 1, start + len(value) + 2
-    return np.int64(table[row, 1])  # type: ignore[return-value]
+    return value_at(table, row)
 
 
 @kernel

@@ -12,6 +12,7 @@ from rapier.results import Fill, Relation
 from rapier.rules import Model
 from slots.estimators import GivenTuples, estimator_for, extract_texts
 from slots.formats import (
+    Document,
     Notes,
     Origin,
     ReadOptions,
@@ -19,7 +20,7 @@ from slots.formats import (
     Source,
     format_line,
     json_lines,
-    parse_line,
+    parse_document,
     read_source,
 )
 from slots.formats.records import no_notes
@@ -54,7 +55,7 @@ class Tally:
     examples: list[str] = attrs.field(factory=list)
 
     @classmethod
-    def of(cls, records: Sequence[Record]) -> "Tally":
+    def of(cls, records: Sequence[Record | Document]) -> "Tally":
         errors = [record.error for record in records if record.error is not None]
         return cls(len(records), len(errors), errors[:ERRORS_KEPT])
 
@@ -75,8 +76,8 @@ def items_of(
     for source in files:
         try:
             if source.format == "jsonl":
-                origin = source.origin
-                yield from ((line, number, origin) for number, line in json_lines(source, options))
+                for number, line in json_lines(source, options):
+                    yield line, number, source.origin
             elif source.format in DOCUMENT_FORMATS and source.stream is None and not alone:
                 yield source
             else:
@@ -87,9 +88,7 @@ def items_of(
             yield unreadable(source, error)
 
 
-def _size(item: Item) -> int:
-    if isinstance(item, tuple):
-        return len(item[0])
+def _size(item: Record | Source) -> int:
     if isinstance(item, Record):
         return len(item.text)
     with suppress(OSError):
@@ -101,7 +100,7 @@ def batches(items: Iterable[Any]) -> Iterator[list[Any]]:
     batch, size = [], 0
     for item in items:
         batch.append(item)
-        size += _size(item) + _OVERHEAD
+        size += (len(item[0]) if type(item) is tuple else _size(item)) + _OVERHEAD
         if size >= BATCH_BYTES:
             yield batch
             batch, size = [], 0
@@ -128,10 +127,10 @@ class Worker:
         lines = [format_line(r, *answer) for r, answer in zip(records, answers, strict=True)]
         return b"".join(lines), Tally.of(records)
 
-    def _records(self, batch: Iterable[Item]) -> Iterator[Record]:
+    def _records(self, batch: Iterable[Item]) -> Iterator[Record | Document]:
         for item in batch:
             if isinstance(item, tuple):
-                yield parse_line(*item, self._options)
+                yield parse_document(*item, self._options)
             elif isinstance(item, Record):
                 yield item
             else:

@@ -13,7 +13,7 @@ from rapier.limits import DOCUMENT_CHARACTERS
 from rapier.results import Fill, Relation
 from slots.formats import streams
 from slots.formats.dialects import record_of
-from slots.formats.records import DEFAULTS, Origin, ReadOptions, Record, failed
+from slots.formats.records import DEFAULTS, Document, Origin, ReadOptions, Record, failed
 from slots.formats.sources import Source
 
 _BOM = b"\xef\xbb\xbf"
@@ -72,11 +72,34 @@ def parse_line(line: bytes, number: int, origin: Origin, options: ReadOptions = 
         item = parse_json(line)
     except RapierError as error:
         return failed(f"{origin.prefix}{number}", place, error)
-    if not options.labels and type(item) is dict:
-        text, name = item.get(options.text_column or "text"), item.get(options.id_column or "id")
-        if type(text) is str and type(name) is str and name and len(text) <= DOCUMENT_CHARACTERS:
-            return Record(name, text, source=place)
+    if not options.labels and (document := _document(item, number, origin, options)):
+        return Record(document.id, document.text, source=place)
     return record_of(item, f"{origin.prefix}{number}", place, options)
+
+
+def parse_document(
+    line: bytes, number: int, origin: Origin, options: ReadOptions
+) -> Document | Record:
+    """Do as `parse_line` does, for a caller that needs neither labels nor places."""
+    try:
+        document = _document(orjson.loads(line), number, origin, options)
+    except orjson.JSONDecodeError:
+        document = None
+    return document or parse_line(line, number, origin, options)
+
+
+def _document(item: Any, number: int, origin: Origin, options: ReadOptions) -> Document | None:
+    """Return the id and text of a record that leaves no doubt about either."""
+    if type(item) is not dict:
+        return None
+    text, name = item.get(options.text_column or "text"), item.get(options.id_column or "id")
+    if type(text) is not str or len(text) > DOCUMENT_CHARACTERS:
+        return None
+    if type(name) is int:
+        name = str(name)
+    elif len(item) == 1 and not (options.id_column or options.text_column):
+        name = f"{origin.prefix}{number}"
+    return Document(name, text) if type(name) is str and name else None
 
 
 def read_json(source: Source, options: ReadOptions) -> Iterator[Record]:
@@ -123,7 +146,7 @@ def relation_object(relation: Relation, found: bool = True) -> dict[str, Any]:
 
 
 def format_line(
-    record: Record, fills: Sequence[Fill], relations: Sequence[Relation] | None = None
+    record: Record | Document, fills: Sequence[Fill], relations: Sequence[Relation] | None = None
 ) -> bytes:
     """Return the line of output for a document, with its line break."""
     if record.error is not None:

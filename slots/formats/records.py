@@ -123,6 +123,15 @@ class Record:
         return self.fields is not None or self.relations is not None
 
 
+class Document(NamedTuple):
+    """All that extraction needs of a readable record, at a quarter of the cost of making one."""
+
+    id: str
+    text: str
+    error: None = None
+    converted: bool = False
+
+
 def failed(name: str, source: str, problem: object) -> Record:
     """Return the record that stands in the place of an unreadable document."""
     return Record(name, error=f"{source}: {problem}", source=source)
