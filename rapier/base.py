@@ -50,6 +50,8 @@ class Estimator:
 
     @classmethod
     def from_model(cls, model: Model) -> Self:
+        if not isinstance(model, Model):
+            raise RapierError(f"{model!r:.40} is not a model. Use load, or rules.parse_model.")
         estimator = cls()
         estimator.model_ = model
         return estimator

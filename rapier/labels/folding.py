@@ -48,7 +48,7 @@ def fold(text: str) -> str:
 
 def folded_key(text: str) -> str:
     """Return a key that is the same for all spellings that fold alike."""
-    return " ".join(_tokens(fold(text)))
+    return " ".join(tokens_of(fold(text)))
 
 
 @cache
@@ -93,7 +93,7 @@ class Folded:
 
     def find(self, value: str) -> list[Place]:
         """Find the tokens of a folded value, with any space or none between them."""
-        tokens = _tokens(value)
+        tokens = tokens_of(value)
         text, places = self.text, []
         start = text.find(tokens[0]) if tokens else -1
         while start >= 0:
@@ -117,7 +117,7 @@ class Folded:
         return position
 
 
-def _tokens(text: str) -> list[str]:
+def tokens_of(text: str) -> list[str]:
     if text.isascii():
         return _TOKEN.findall(text)
     cuts = [position for position in range(len(text) + 1) if is_boundary(text, position)]

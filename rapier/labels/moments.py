@@ -93,13 +93,27 @@ def _find_date(text: str, value: str) -> list[Place]:
         dates = _numeric_readings(match)
         if len({(date.month, date.day) for date in dates}) > 1:
             # 1/2/2018 may be either of two days, so only the same numbers in order will do.
-            return [
-                same.span() for same in _NUMERIC.finditer(text) if _numbers(same) == _numbers(match)
-            ]
+            same = [m.span() for m in _NUMERIC.finditer(text) if _numbers(m) == _numbers(match)]
+            if same or value.count(".") < 2:
+                return same
+            # With full stops, the day comes first.
+            dates = _dates((match[3], match[2], match[1]))
+    elif named := _NAMED[0].fullmatch(value) or _NAMED[1].fullmatch(value):
+        if not named["year"]:
+            return _find_day_of_any_year(text, named)
+        dates = _named_readings(named, "")
     else:
-        named = filter(None, (pattern.fullmatch(value) for pattern in _NAMED))
-        dates = {date for match in named for date in _named_readings(match, "")}
+        return []
     return _find_day(text, dates) if dates else []
+
+
+def _find_day_of_any_year(text: str, typed: re.Match[str]) -> list[Place]:
+    """Find "1-Jan", which is what a spreadsheet makes of "January 1"."""
+
+    def day(match: re.Match[str]) -> tuple[int, int]:
+        return MONTHS[match["name"]], int(match["day"])
+
+    return sorted(m.span() for each in _NAMED for m in each.finditer(text) if day(m) == day(typed))
 
 
 def _clock(match: re.Match[str]) -> tuple[int, int, int] | None:

@@ -11,6 +11,8 @@ _AMOUNT = re.compile(r"([^\w.]{0,4})(\d[\d.,' ]{0,40}(?<=\d))(\W{0,4})")
 _DIGITS = re.compile(r"\d+(?:[.,']\d+)*")
 _SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3}){1,6}(?:[.,]\d+)?(?!\d)")
 _COMPOUND = re.compile(r"(?<!\d)\d++(?:(?:[:/.,']\d++)+|(?:-\d++){2,})")
+# Nine digits or more in groups, as in a telephone or account number. No date has so many.
+_SERIES = re.compile(r"(?<![\d.,])\+?\(?\d(?:[-./ ()]{0,3}\d){8,24}(?!\d)")
 _CONVENTIONS = [
     re.compile(
         rf"(\d+|[1-9]\d{{0,2}}(?:[{group}' ]\d{{2,3}})*[{group}' ]\d{{3}})(?:[{point}](\d+))?"
@@ -65,3 +67,15 @@ def _signs(before: str, after: str) -> list[tuple[str, str]]:
     if len(sign) == 1 and unicodedata.category(sign) == "Sc":
         return [(before, after), (after, before), ("", "")]
     return [(before, after)]
+
+
+def find_series(text: str, value: str) -> list[Place]:
+    """Find a long row of digits, however it is grouped: 4155550100 as (415) 555-0100."""
+
+    def digits(series: str) -> str:
+        # A single point makes it an amount.
+        return "" if re.fullmatch(r"\d+\.\d+", series) else re.sub(r"\D", "", series)
+
+    if not _SERIES.fullmatch(value) or not digits(value):
+        return []
+    return [match.span() for match in _SERIES.finditer(text) if digits(match[0]) == digits(value)]

@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from rapier.labels.folding import Folded, Place, fold
 from rapier.labels.moments import find_moment
-from rapier.labels.quantities import find_number
+from rapier.labels.quantities import find_number, find_series
 from rapier.results import Value
 
 _DIGIT = re.compile(r"\d")
@@ -61,7 +61,7 @@ def _find_folded(document: Folded, typed: str) -> list[Place]:
         places = document.find(typed)
     if not places and _EXPONENT.fullmatch(typed):
         places = find_number(document, spell(float(typed.replace(",", "."))))
-    return places or find_moment(document.text, typed)
+    return places or find_moment(document.text, typed) or find_series(document.text, typed)
 
 
 def _trigrams(word: str) -> set[str]:

@@ -182,8 +182,9 @@ def _source(path: str, name: str, several: bool, options: ReadOptions) -> Source
 
 
 def _head(stream: io.BufferedReader, options: ReadOptions) -> str:
+    head = stream.peek(HEAD_BYTES)
     try:
-        return stream.peek(HEAD_BYTES).decode(codec(options.encoding), "replace")
+        return head.decode(codec(options.encoding, head), "replace")
     except UnicodeError:
         return ""
 

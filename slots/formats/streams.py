@@ -26,10 +26,10 @@ def not_decodable(encoding: str | None) -> RapierError:
     )
 
 
-def codec(encoding: str | None) -> str:
-    """Return the codec to read with, which for UTF-8 is the one that drops a BOM."""
+def codec(encoding: str | None, head: bytes) -> str:
+    """Return the codec to read with. A file that has UTF-8's BOM, as our tables do, is UTF-8."""
     name = codecs.lookup(encoding or "utf-8").name
-    return "utf-8-sig" if name == "utf-8" else name
+    return "utf-8-sig" if name == "utf-8" or head.startswith(codecs.BOM_UTF8) else name
 
 
 @contextmanager
@@ -58,7 +58,7 @@ def open_text(stream: io.BufferedReader, encoding: str | None) -> Iterator[IO[st
     if encoding is None and b"\0" in stream.peek(4)[:4]:
         raise not_decodable(encoding)
     try:
-        yield io.TextIOWrapper(stream, codec(encoding), newline="")
+        yield io.TextIOWrapper(stream, codec(encoding, stream.peek(3)), newline="")
     except UnicodeError:
         raise not_decodable(encoding) from None
 
@@ -77,7 +77,7 @@ def decode(content: bytes, encoding: str | None) -> str:
     if encoding is None and b"\0" in content[:4]:
         raise not_decodable(encoding)
     try:
-        return content.decode(codec(encoding))
+        return content.decode(codec(encoding, content))
     except UnicodeError:
         raise not_decodable(encoding) from None
 

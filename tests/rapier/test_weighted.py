@@ -13,7 +13,7 @@ from rapier.rules import format_model, parse_model
 from slots.formats import read_labelled
 
 NAMES = ["Ada Okafor", "Li Wei", "Tom Brandt", "Eva Lund", "Omar Haddad", "Ruth Cole", "Jon Park"]
-WORDS = "we study how sparse models of noisy signals behave when data is scarce and drifts".split()
+WORDS = ["we", "study", "how", "sparse", "models", "of", "noisy", "signals", "drift", "and", "fail"]
 
 
 def examples(path):

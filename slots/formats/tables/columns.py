@@ -7,12 +7,12 @@ import attrs
 from rapier.labels import locate, spell
 from rapier.labels.folding import folded_key
 from rapier.results import Value
-from slots.formats.records import Notes, ReadOptions, Record, Table, counted, name_key
+from slots.formats.records import Notes, ReadOptions, Record, Table, counted, name_key, no_notes
 from slots.formats.tables.cells import SEPARATORS
 from slots.formats.tables.header import is_blank
 
 _SAMPLE = 200
-_FEW_GAPS = 4
+_FEW = 4
 _RARE = 0.1  # Labels in fewer of the rows than this were put here and there.
 
 # A column's cells that are not blank, by the position of their record.
@@ -28,16 +28,13 @@ def settle_columns(records: Sequence[Record], options: ReadOptions, notes: Notes
             fields[at] = None
             for slot, values in record.fields.items():
                 tables.setdefault(record.row.table, {}).setdefault(slot, {})[at] = values
+    wanted = set(map(name_key, options.slots))
+    known = wanted | set(map(name_key, options.model_slots))
     for table, columns in tables.items():
-        for slot, column in list(columns.items()):
-            chosen = slot in options.slots or slot in options.model_slots
-            if not chosen and not _is_slot(column, records):
-                del columns[slot]
-                if not options.slots:
-                    _point_out_stray(table, slot, column, notes)
+        _drop_strays(table, columns, known, records, no_notes if wanted else notes)
         labelled = sorted({at for column in columns.values() for at in column})
-        if options.slots:
-            columns = {slot: columns[slot] for slot in columns if slot in options.slots}
+        if wanted:
+            columns = {slot: columns[slot] for slot in columns if name_key(slot) in wanted}
             labelled = _rows_read(table, columns, labelled, notes)
         values_of = {at: dict[str, list[Value]]() for at in labelled}
         for slot, column in columns.items():
@@ -55,6 +52,34 @@ def settle_columns(records: Sequence[Record], options: ReadOptions, notes: Notes
 
 def _heading(table: Table, slot: str) -> str:
     return next(table.columns[at].strip() for at, name in table.slots.items() if name == slot)
+
+
+def _drop_strays(
+    table: Table,
+    columns: dict[str, Column],
+    known: set[str],
+    records: Sequence[Record],
+    notes: Notes,
+) -> None:
+    def drop(slot: str, reason: str) -> None:
+        del columns[slot]
+        name = _heading(table, slot)
+        notes(f'{table.path}: Left out the column "{name}": {reason}. --slots keeps it.')
+
+    for slot, column in list(columns.items()):
+        if name_key(slot) not in known and not _is_slot(column, records):
+            example = spell(next(values[0] for values in column.values() if values))
+            reason = f"its values, such as {example!r:.40}, are not in the texts, or only by chance"
+            drop(slot, reason)
+    # An order number may be in every text, and would make every row a labelled one.
+    rows = sorted({at for column in columns.values() for at in column})
+    top = rows[: int(_RARE * len(rows))] if len(rows) > _SAMPLE else []
+    full = [slot for slot, column in columns.items() if len(column) > (1 - _RARE) * len(rows)]
+    others = [column for slot, column in columns.items() if slot not in full]
+    if top and others and all(len(c) > _FEW and max(c) <= top[-1] for c in others):
+        for slot in full:
+            if name_key(slot) not in known:
+                drop(slot, "it is filled throughout, and the other labels only at the top")
 
 
 def _rows_read(
@@ -101,14 +126,6 @@ def _is_slot(column: Column, records: Sequence[Record]) -> bool:
     return share >= 0.25 and (not strangers or share > found(strangers) + 0.2)
 
 
-def _point_out_stray(table: Table, slot: str, column: Column, notes: Notes) -> None:
-    example = spell(next(values[0] for values in column.values() if values))
-    notes(
-        f'{table.path}: Left out the column "{_heading(table, slot)}": its values, such as '
-        f"{example!r:.40}, are not in the texts, or only by chance. --slots keeps it."
-    )
-
-
 def _point_out_unfinished(
     table: Table, slot: str, column: Column, labelled: list[int], notes: Notes
 ) -> None:
@@ -124,7 +141,7 @@ def _point_out_unfinished(
 
 def _point_out_gaps(table: Table, labelled: list[int], notes: Notes) -> None:
     gaps = labelled[-1] - labelled[0] + 1 - len(labelled) if labelled else 0
-    if _FEW_GAPS < gaps < len(labelled) / _RARE:
+    if _FEW < gaps < len(labelled) / _RARE:
         notes(
             f"{table.path}: {gaps:,} rows among the labelled ones are blank, and are skipped. "
             'If their texts have no values, put "-" in them.'

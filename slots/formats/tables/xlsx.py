@@ -123,11 +123,17 @@ class Sheet:
     def __init__(self, stream: IO[bytes]) -> None:
         self._workbook = streams.require("openpyxl", "xlsx").Workbook(write_only=True)
         self._cell = streams.require("openpyxl.cell", "xlsx").WriteOnlyCell
+        self._letter = streams.require("openpyxl.utils", "xlsx").get_column_letter
         self._sheet = self._workbook.create_sheet("Results")
         self._sheet.freeze_panes = "A2"
         self._stream, self._rows = stream, 0
 
     def append(self, row: Sequence[Any]) -> None:
+        if not self._rows:
+            # At the default width, "city_confidence" reads "city_conf".
+            for column, name in enumerate(row, 1):
+                width = min(40, max(18, len(cell_text(name)) + 2))
+                self._sheet.column_dimensions[self._letter(column)].width = width
         self._rows += 1
         if self._rows > SHEET_ROWS:
             raise RapierError(f"a sheet holds only {SHEET_ROWS:,} rows. Write CSV or Parquet.")

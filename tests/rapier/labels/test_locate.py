@@ -62,6 +62,10 @@ def test_text_typed_another_way(text, value, expected):
         ("Pay €1,200.00, or 1200 marks", "1200.0 €", ["€1,200.00"]),
         ("Total 1,200.00 USD", "$ 1,200", ["1,200.00"]),
         ("15 items", "15%", []),
+        ("Call (415) 555-0100.", 4155550100, ["(415) 555-0100"]),
+        ("Call +44 20 7946 0958", "44-20-7946-0958", ["+44 20 7946 0958"]),
+        ("Call 415.555.01009", "415-555-0100", []),
+        ("Total 12345678.90", 1234567890, []),
         ("1.200,00 € or 1\u202f200 €", 1200, ["1.200,00", "1\u202f200"]),
         ("Rs 12,00,000", 1200000, ["12,00,000"]),
         ("Pay 1200", "1,200", ["1200"]),
@@ -115,6 +119,11 @@ def test_a_date_with_its_time():
 
 def test_a_date_without_a_year_is_followed_by_a_time():
     assert found("on May 3, 10 am", dt.date(1995, 5, 3)) == ["May 3"]
+
+
+def test_a_date_typed_without_a_year_or_with_full_stops():
+    assert found("from January 2 to January 1st.", "1-Jan") == ["January 1st"]
+    assert found("vom 11. Januar 2024 bis 1. November 2024", "01.11.2024") == ["1. November 2024"]
 
 
 def test_an_ambiguous_date_is_not_guessed():

@@ -151,6 +151,25 @@ def test_choosing_a_slot_keeps_the_rows_that_were_read_and_lack_it(save, paid, l
     assert len(records) == labelled
 
 
+def test_a_column_that_came_with_the_table_does_not_make_its_rows_labelled(save):
+    rows = "".join(f"Order A{n} to Rome,A{n},{'Rome' * (n < 20)}\n" for n in range(500))
+    notes = []
+    records = read_labelled([save("a.csv", "text,Order,city\n" + rows)], notes=notes.append)
+    assert [record.fields for record in records] == [{"city": ["Rome"]}] * 20
+    assert 'Left out the column "Order": it is filled throughout' in notes[0]
+
+
+def test_a_slot_may_be_chosen_in_another_spelling_than_the_models(save):
+    options = ReadOptions(slots=("Base Pay",), model_slots=("city", "base_pay"))
+    records = read_labelled([save("a.csv", CSV)], options)
+    assert records[0].fields == {"base_pay": ["9"]}
+
+
+def test_a_bom_outranks_the_encoding_of_the_other_inputs(save):
+    names = [save(f"{code}.csv", "text\nKöln\n".encode(code)) for code in ("cp1252", "utf-8-sig")]
+    assert [record.text for record in read(names, ReadOptions(encoding="cp1252"))] == ["Köln"] * 2
+
+
 def test_blank_rows_among_the_labelled_ones_are_pointed_out(save):
     rows = "".join(f"Job {n} in Rome,{'Rome' * (n % 2)}\n" for n in range(20))
     notes = []
