@@ -9,6 +9,14 @@ LINES = (*map(str, range(1, 13)), "later")
 ZONES = ("top", "upper", "middle", "lower", "bottom")
 FIELDS = ("left", "arg1", "pred", "arg2", "right")
 YES_NO = ("no", "yes")
+AFFIX = 3  # The characters in a prefix or a suffix.
+# The shapes and tags of all but symbols. "ND" is not Penn's, but the lexicon has it.
+SHAPES = ("x", "X", "Xx", "XX", "XxX", "xX", "a", "9", "99", "999", "9999", "99999")
+TAGS = (
+    *("CC", "CD", "DT", "EX", "FW", "IN", "JJ", "JJR", "JJS", "LS", "MD", "ND", "NN", "NNP"),
+    *("NNPS", "NNS", "PDT", "POS", "PRP", "RB", "RBR", "RBS", "RP", "SYM", "TO", "UH", "VB"),
+    *("VBD", "VBG", "VBN", "VBP", "VBZ", "WDT", "WP", "WRB"),
+)
 
 
 @attrs.frozen

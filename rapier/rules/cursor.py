@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from typing import NoReturn
 
 from rapier import limits
-from rapier.attributes import ATTRIBUTES, fold
+from rapier.attributes import AFFIX, ATTRIBUTES, SHAPES, TAGS, fold
 from rapier.errors import NotationError
 from rapier.rules.values import Constraint, Element
 
@@ -19,7 +19,7 @@ _LISTED = re.compile(r'([^\s\[\]|"“”]+)\s*(\|\s*)?')  # A value without quot
 _NUMBER = re.compile(r"[-+−]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?")
 _COUNT = re.compile(r"[0-9]{1,9}")
 _ELEMENT = re.compile(rf'\[(?:[^\]"]|{_QUOTED})*+\](?:[?*+]|\{{[^}}]*\}})?')
-_ASCII_TOKEN = re.compile(r"[a-z]+|[0-9]+|[!-~]")
+_ASCII_TOKEN = re.compile(r"[a-z]+|[0-9]+|\S")
 _REPEATS = {"?": (0, 1), "*": (0, limits.SPAN_TOKENS), "+": (1, limits.SPAN_TOKENS)}
 _LARGEST = 1e6
 
@@ -170,19 +170,38 @@ class Cursor:
     def _value(self, attribute: str, value: str, at: int) -> str:
         """Spell a value as tokens do, and refuse one that no token could have."""
         if attribute in ("word", "root", "prefix", "suffix"):
-            if value.isascii() and value.isalpha():
-                return value.lower()
-            value = fold(value)
-            parts = _ASCII_TOKEN.findall(value) if value.isascii() else value.split()
-            if parts != [value]:
-                items = " ".join(f"[{attribute}={json.dumps(part)}]" for part in parts[:8])
-                self.fail(f"{value[:50]!r} is not one token. Write {items or 'a word'}.", at)
+            plain = value.isascii() and value.isalpha()
+            value = value.lower() if plain else self._one_token(attribute, fold(value), at)
+            if attribute in ("prefix", "suffix") and len(value) > AFFIX:
+                affix = value[:AFFIX] if attribute == "prefix" else value[-AFFIX:]
+                self.fail(f"a {attribute} has at most {AFFIX} characters. Write {affix}.", at)
         elif attribute == "tag":
             value = value.upper()
+            if value.isalpha() and value not in TAGS:
+                self.fail(f"unknown tag {value[:50]!r}. Use one of {', '.join(TAGS)}.", at)
+        elif attribute == "shape":
+            if value not in SHAPES and (len(value) > 1 or value.isalnum()):
+                shapes = ", ".join(SHAPES)
+                self.fail(f"unknown shape {value[:50]!r}. Use a symbol, or one of {shapes}.", at)
         elif attribute == "class" and (problem := self.check_class(value)):
             self.fail(problem, at)
         elif (choices := ATTRIBUTES[attribute].values) and value not in choices:
             self.fail(f"{attribute} cannot be {value[:50]!r}. {suggestion(value, choices)}", at)
+        return value
+
+    def _one_token(self, attribute: str, value: str, at: int) -> str:
+        if value.isascii():
+            parts = _ASCII_TOKEN.findall(value)
+        elif attribute == "word":
+            from rapier.labels.folding import tokens_of
+
+            parts = tokens_of(value)
+        else:
+            parts = value.split()  # An affix may start between a letter and its accent.
+        if parts != [value]:
+            quoted = (json.dumps(part, ensure_ascii=False) for part in parts[:8])
+            items = " ".join(f"[{attribute}={part}]" for part in quoted)
+            self.fail(f"{value[:50]!r} is not one token. Write {items or 'a word'}.", at)
         return value
 
     def _repetition(self) -> tuple[int, int]:

@@ -7,18 +7,10 @@ import attrs
 
 from rapier.errors import RapierError
 from rapier.rules import Model
-from rapier.storage import read_model
 from slots.cli.terminal import note
-from slots.estimators import AnyEstimator, estimator_class, estimator_for, target_names
+from slots.estimators import AnyEstimator, estimator_class, target_names
 from slots.formats import ReadOptions, Record, read_labelled
 from slots.formats.records import counted, name_key
-
-
-def load_estimator(
-    path: str, min_confidence: float | None = None, slots: Sequence[str] = ()
-) -> AnyEstimator:
-    """Load a model of either kind, with only the slots or relations in `slots` if any are."""
-    return estimator_for(only(read_model(path), slots), min_confidence)
 
 
 def only(model: Model, slots: Sequence[str]) -> Model:

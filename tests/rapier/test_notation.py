@@ -3,11 +3,21 @@ import contextlib
 import attrs
 import pytest
 import strategies
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from rapier.errors import NotationError
-from rapier.rules import Model, Target, format_model, format_rule, parse_model, parse_rule
+from rapier import NotationError, Rapier
+from rapier.lexicon.tags import lexicon
+from rapier.rules import (
+    Model,
+    Rule,
+    Target,
+    format_model,
+    format_rule,
+    item,
+    parse_model,
+    parse_rule,
+)
 from rapier.rules.values import NEVER
 
 MODEL = r"""rapier-rules 1
@@ -52,6 +62,21 @@ def test_any_slot_name_round_trips(name):
     assert parse_model(format_model(model).encode().decode()) == model
 
 
+@settings(max_examples=10)
+@given(st.lists(st.text(min_size=5), min_size=3, max_size=3))
+@example(["İstanbul ǅ ẞ ﬁ ŉ", "दिल्ली ที่กรุง 한 ٣٤ ½", "👩‍🔬 e\u0301\u0301 \u0301a 1\u20e3"])
+def test_what_is_learned_from_any_text_can_be_read_again(texts):
+    texts = [f"a {text} z" for text in texts]
+    for method in ("weighted", "classic"):
+        model = Rapier(method=method).fit(texts, [{"all": text} for text in texts]).model_
+        assert parse_model(format_model(model)) == model
+
+
+def test_every_tag_of_the_lexicon_can_be_written():
+    rule = Rule(((), (item("tag", *lexicon().tags.values()),), ()))
+    assert parse_rule(format_rule(rule)) == rule
+
+
 def test_values_are_spelled_as_tokens_spell_them():
     assert parse_rule("<[word=Austin|’ tag=nnp]>") == parse_rule('<[tag=NNP word="\'"|austin]>')
 
@@ -64,6 +89,11 @@ def test_values_are_spelled_as_tokens_spell_them():
         ("+1 [word=a]", 12, "a filler"),
         ("+1 <[word=c++]>", 11, r'Write \[word="c"\] \[word="\+"\]'),
         ('+1 <[word="new york"]>', 11, "not one token"),
+        ("+1 <[word=北京]>", 11, r'Write \[word="北"\] \[word="京"\]'),
+        ("+1 <[word=5€]>", 11, "not one token"),
+        ("+1 <[suffix=tion]>", 13, "Write ion"),
+        ("+1 <[tag=NOUN]>", 10, "NNP"),
+        ("+1 <[shape=Xxxx]>", 12, "Xx, XX"),
         ("+1 <[class=city]>", 12, "city.n.01"),
         ("+1 <[before=newline]>", 13, "before cannot be"),
         ("+1 <[]{3,2}>", 7, "least,most"),
