@@ -83,7 +83,9 @@ def with_room(array: NDArray[Any], size: int, fill: int = 0) -> NDArray[Any]:
     """Return `array`, or a longer copy if it holds fewer than `size` items."""
     if size <= len(array):
         return array
-    longer = np.full(max(size, 2 * len(array)), fill, array.dtype)
+    longer = np.zeros(max(size, 2 * len(array)), array.dtype)  # Takes memory only as it is used.
+    if fill:
+        longer[:] = fill
     longer[: len(array)] = array
     return longer
 

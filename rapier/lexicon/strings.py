@@ -44,7 +44,7 @@ def table_with_room(table: Bits, size: int) -> Bits:
     """Return `table`, or a larger copy if it has no room for `size` digests."""
     if 2 * size <= len(table):
         return table
-    larger = new_table(2 * size)
+    larger = new_table(size + min(size, 1 << 16))  # A small table grows fourfold.
     _copy(table, larger)
     return larger
 

@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 
 from rapier.arrays import Bits, Bytes, Flags, Ints, helper, kernel
 from rapier.errors import RapierError
 from rapier.lexicon.phrases import Edges, Trie
 from rapier.lexicon.strings import (
     SEED,
+    Strings,
     characters,
     digest_of,
     encoded,
@@ -31,6 +33,7 @@ TABLE = Path(__file__).with_name("wordnet.npz")
 # A token belongs to the classes of this many senses as a noun, and as many as a verb.
 SENSES = 3
 MOST_CLASSES = 128
+LONGEST = 200  # The most bytes in a word or the name of a synset.
 
 _NOUN, _VERB = 1, 2
 # What an inflection adds, what it takes from the root, and what the root must be able to be.
@@ -60,11 +63,12 @@ class WordNet:
 
     def __init__(self, content: bytes) -> None:
         self.fingerprint = hashlib.sha256(content).hexdigest()[:12]
-        table = np.load(io.BytesIO(content))
+        table = dict(NpzFile(io.BytesIO(content)))
         self._texts = {name: table[name].tobytes() for name in _TEXTS}
         words, inflected, bases = (indexed(self._texts[name]) for name in _TEXTS[1:])
         self.roots = Roots(*words, table["uses"], inflected.table, bases.text, bases.starts)
         self.synset_names = indexed(self._texts["synsets"])
+        _check(table, words, inflected, bases, self.synset_names)
         self.noun_count = int(table["noun_count"])
         self.first_sense, self.senses = _starts(table["sense_counts"]), table["senses"]
         self.first_parent, self.parents = _starts(table["parent_counts"]), table["parents"]
@@ -126,6 +130,29 @@ class WordNet:
 _TEXTS = ("synsets", "words", "inflected", "bases")
 
 
+def _check(table: dict[str, Any], *texts: Strings) -> None:
+    """Raise `ValueError` if the arrays do not fit together, since kernels check no index."""
+    words, inflected, bases, synsets = (len(strings.starts) - 1 for strings in texts)
+    nodes, edges = len(table["edge_counts"]), table["edge_counts"].sum()
+    sizes_and_limits = {
+        "uses": (words, 4),
+        "sense_counts": (max(nodes, words), 256),
+        "senses": (table["sense_counts"].sum(), synsets),
+        "parent_counts": (synsets, 256),
+        "parents": (table["parent_counts"].sum(), synsets),
+        "edge_words": (edges, words),
+        "edge_targets": (edges, nodes),
+    }
+    for name, (size, limit) in sizes_and_limits.items():
+        array = table[name]
+        if array.shape != (size,) or array.dtype.kind not in "iu":
+            raise ValueError(name)
+        if size and not 0 <= array.min() <= array.max() < limit:
+            raise ValueError(name)
+    if inflected != bases or max(np.diff(strings.starts).max() for strings in texts) > LONGEST:
+        raise ValueError("words")
+
+
 def _starts(counts: Ints) -> Ints:
     return np.concatenate((np.zeros(1, np.int32), np.cumsum(counts, dtype=np.int32)))
 
@@ -137,7 +164,7 @@ def find_root(roots: Roots, word: Bytes, own: int, verb: bool) -> int:
         return own
     irregular = find(roots.irregular, word)
     if irregular >= 0:
-        return find(roots.table, string_at(roots.base_text, roots.base_starts, irregular))
+        return max(find(roots.table, string_at(roots.base_text, roots.base_starts, irregular)), 0)
     if roots.uses[own] & _VERB or ends_with(word, _SS) or characters(word) < 4:
         return own
     for i in range(len(_ADDED)):
@@ -190,7 +217,15 @@ def wordnet() -> WordNet:
     path = Path(os.environ.get("RAPIER_WORDNET") or TABLE)
     try:
         return WordNet(path.read_bytes())
-    except (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        OSError,
+        KeyError,
+        TypeError,
+        ValueError,
+        EOFError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise RapierError(
             f"{path} is not a WordNet table. Build one with `python -m rapier.lexicon.build FILE`."
         ) from error

@@ -110,7 +110,6 @@ class _Keywords:
         self._complete = np.zeros(len(nodes), np.bool_)
         self.owners = {nodes[phrase]: names for phrase, names in owners.items()}
         self._complete[list(self.owners)] = True
-        self._described = 0
         self._by_spelling: Ints = np.zeros(1024, np.int32)
         self._lower: Ints = np.zeros(1024, np.int32)
 
@@ -132,12 +131,11 @@ class _Keywords:
         size = self._words.vocabulary.size
         self._by_spelling = with_room(self._by_spelling, size)
         self._lower = with_room(self._lower, size)
-        for first, lines in self._words.forms[self._described :]:
+        for first, lines in self._words.forms:
             forms = lines.split("\n")
             fresh = slice(first, first + len(forms))
             self._by_spelling[fresh] = [self._numbers.get(form.lower(), 0) for form in forms]
             self._lower[fresh] = list(map(str.islower, forms))
-        self._described = len(self._words.forms)
 
 
 class Recognizers:

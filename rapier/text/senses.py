@@ -7,7 +7,7 @@ import numpy as np
 from rapier.arrays import Bits, Bytes, Flags, Ints, ahead, fetch, kernel
 from rapier.lexicon.phrases import mark_phrases
 from rapier.lexicon.strings import string_at
-from rapier.lexicon.wordnet import MOST_CLASSES, list_classes, wordnet
+from rapier.lexicon.wordnet import LONGEST, MOST_CLASSES, list_classes, wordnet
 from rapier.text.corpus import Corpus
 from rapier.text.vocabulary import NUMBERS, Symbols, number_symbol
 from rapier.text.words import Words
@@ -23,7 +23,6 @@ class Senses:
         table = wordnet()
         self._words, self._hierarchy = words, table.hierarchy
         self._phrases, self._names = (*table.trie, table.listed), table.synset_names[:2]
-        self._longest = int(np.diff(table.synset_names.starts).max())
         self._bundles = -table.listed.astype(np.int32)
         self._symbols = np.full(len(table.synset_names.starts), -1, np.int32)
 
@@ -35,7 +34,7 @@ class Senses:
         for start in range(0, len(fresh), _AT_ONCE):
             entries = fresh[start : start + _AT_ONCE]
             most = len(entries) * MOST_CLASSES
-            symbols = vocabulary.room_for(most, most * self._longest)
+            symbols = vocabulary.room_for(most, most * LONGEST)
             bundle = vocabulary.open_bundles(len(entries), most)
             added = vocabulary.first[bundle:], vocabulary.members
             _describe(entries, self._hierarchy, *self._names, self._symbols, symbols, *added)

@@ -23,7 +23,7 @@ from rapier.lexicon.strings import (
     string_at,
 )
 from rapier.lexicon.tags import CLOSED_TAGS, guess, lexicon
-from rapier.lexicon.wordnet import Roots, find_root, wordnet
+from rapier.lexicon.wordnet import LONGEST, Roots, find_root, wordnet
 from rapier.text.vocabulary import NUMBERS, Symbols, Vocabulary, digest_symbol, number_symbol
 
 AFFIX = 3
@@ -34,7 +34,6 @@ _CAPITAL, _LOWER, _NUMBER, _SYMBOL = listed("capital", "lower", "number", "symbo
 _AS_WORD, _AS_NAME, _UNKNOWN, _NNP = listed("word", "name", "no", "NNP")
 _X, _SMALL_X, _A, _NINE, _V = b"Xxa9V"
 _FORMS, _WORDS, _TITLES, _CAPITALS, _SHAPES, _GUESSES, _BLOCKS = range(7)
-_LONGEST = 256  # More bytes than a spelling's values take from the tables.
 
 
 def shape(form: str) -> str:
@@ -77,7 +76,7 @@ class Describer:
         cases = lines, lines.lower(), lines.title(), lines.upper()
         text = encoded("\n".join([*cases, *map(shape, forms), *map(guess, forms), ""]))
         members = len(forms) * self._width
-        symbols = vocabulary.room_for(members, 2 * len(text) + _LONGEST * len(forms))
+        symbols = vocabulary.room_for(members, 2 * (len(text) + LONGEST * len(forms)))
         start = vocabulary.open_bundles(len(forms), members)
         bundles = vocabulary.first[start:], vocabulary.members, words[start:], places[start:]
         _describe(text, len(forms), self._wanted, self._tables, symbols, bundles)

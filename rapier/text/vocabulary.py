@@ -22,6 +22,7 @@ Symbol = tuple[str, str]  # An attribute and one of its values.
 Symbols = tuple[Bits, Bytes, Ints]
 
 NUMBERS = {attribute: number for number, attribute in enumerate(ATTRIBUTES)}
+_MOST_BUNDLES, _MOST_BYTES = 400_000, 32_000_000
 _END = 0xFF  # A name is its attribute's number, its value and this byte, which UTF-8 never has.
 
 
@@ -58,6 +59,11 @@ class Vocabulary:
         self._table = table_with_room(self._table, symbols + count)
         self._text = with_room(self._text, used + length + 2 * count)
         return self._table, self._text, self._used
+
+    @property
+    def full(self) -> bool:
+        """Whether a stream of documents should start afresh, so that its memory stays bounded."""
+        return self.size > _MOST_BUNDLES or self._used.item(1) > _MOST_BYTES
 
     @property
     def symbol_count(self) -> int:

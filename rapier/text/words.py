@@ -21,7 +21,7 @@ class Words:
     """Gives each distinct spelling a bundle, described once.
 
     By bundle, it also keeps the `words` symbols and the `places` in WordNet. `forms` has the
-    spellings of each run of bundles, as lines, with the number of the first.
+    last batch's new spellings: the first of each run of bundles, and a line for each in the run.
     """
 
     def __init__(self, vocabulary: Vocabulary, attributes: Collection[str]) -> None:
@@ -35,6 +35,7 @@ class Words:
     def __call__(self, scanned: Scan) -> Ints:
         (bounds, starts, ends, _), digests, points, lengths = scanned
         bundles, done = np.empty(len(digests), np.int32), 0
+        self.forms = []
         while done < len(digests):
             self._table = table_with_room(self._table, self._count + _AT_ONCE)
             done, fresh = _look_up(digests, done, self._table, self.vocabulary.size, bundles)

@@ -6,8 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rapier import limits
+from rapier.attributes import plain
 from rapier.errors import RapierError
-from rapier.text import Analyzer
+from rapier.lexicon.tags import lexicon
+from rapier.lexicon.wordnet import wordnet
+from rapier.text import Analyzer, Vocabulary, vocabulary
+from rapier.text.words import shape
 
 analyze = Analyzer()
 
@@ -63,6 +67,49 @@ def test_tags_shapes_roots_and_repeats():
     assert column(text, "root")[1:3] == ["goose", "bomb"]
     assert column(text, "count")[3:7] == ["once", "twice", "once", "twice"]
     assert column(text, "seen")[3:7] == ["no", "no", "no", "yes"]
+
+
+PIECES = ["the", "IN", "Texas", "Paris", "dog", "s", "ing", "A", "7", "½", "É", "e\u0301", "Σ", "İ"]
+
+
+@given(st.lists(st.sampled_from([*PIECES, " ", " ", "’", "北", "😀", "\ud800", "\0"])).map("".join))
+def test_a_spelling_is_described_as_it_would_be_alone(text):
+    corpus, tags = analyze([text]), lexicon().tags
+    for position in corpus.positions(0):
+        form, found = plain(corpus.text(position, position + 1)), dict(corpus.symbols_at(position))
+        word = form.lower()
+        named = form.title() in tags or form.upper() in tags
+        assert (found["word"], found["prefix"], found["suffix"]) == (word, word[:3], word[-3:])
+        assert (found["shape"], found["tag"]) == (shape(form), lexicon().tag(form))
+        assert found["known"] == ("word" if word in tags else "name" if named else "no")
+        assert found["root"] in (word, wordnet().root(word, found["tag"][0] == "V"))
+
+
+def test_every_listed_word_has_its_tag():
+    tags = {form: tag for form, tag in lexicon().tags.items() if form.isalpha()}
+    corpus = Analyzer(["tag"])([" ".join(tags)])
+    assert [corpus.symbols_at(at)[1][1] for at in corpus.positions(0)] == list(tags.values())
+
+
+def test_the_longest_entry_gives_its_words_their_classes():
+    classes = column("in Kansas City , Kansas", "class")
+    assert classes == [None, "kansas_city.n.01", "kansas_city.n.01", None, "kansas.n.01"]
+
+
+@given(st.lists(st.tuples(st.sampled_from(["word", "tag", "class"]), st.text("a\n\0ÿ\ud800"))))
+def test_symbols_are_numbered_as_they_arrive(symbols):
+    numbered, distinct = Vocabulary(), list(dict.fromkeys(symbols))
+    for symbol in symbols:
+        assert numbered.symbols(symbol[0], [symbol[1]]) == [distinct.index(symbol)]
+        assert numbered.names()[distinct.index(symbol)] == symbol
+    assert numbered.names() == distinct
+
+
+def test_a_few_long_words_fill_a_vocabulary(monkeypatch):
+    monkeypatch.setattr(vocabulary, "_MOST_BYTES", 1000)
+    analyzer = Analyzer(["word"])
+    assert not analyzer(["a" * 600]).vocabulary.full
+    assert analyzer(["b" * 600]).vocabulary.full
 
 
 def test_the_table_of_spellings_grows():

@@ -3,6 +3,7 @@ import os
 import signal
 import socket
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -12,8 +13,8 @@ from hypothesis import strategies as st
 
 distributed = pytest.importorskip("distributed")
 
-from rapier.rules import parse_model  # noqa: E402
-from slots.batch import Job, cluster, partitions  # noqa: E402
+from slots.batch import cluster, partitions  # noqa: E402
+from slots.batch.parts import Parts  # noqa: E402
 from slots.formats import ReadOptions, json_lines, sources  # noqa: E402
 
 
@@ -49,22 +50,24 @@ def joined(folder):
     return "".join(path.read_text("utf-8") for path in sorted(Path(folder).iterdir()))
 
 
-def test_with_a_worker_killed_midway_each_document_appears_once(scheduler):
-    write_lines(Path("in.jsonl"), postings(20_000))
+def test_with_a_worker_killed_midway_each_document_appears_once(scheduler, tmp_path):
+    def die_once_before_publishing():
+        publish = Parts.publish
+
+        def publish_or_die(parts, *arguments):
+            if parts.path == str(tmp_path / "out") and len(parts.finished()) >= 3:
+                with suppress(FileExistsError):
+                    (tmp_path / "killed").touch(exist_ok=False)
+                    os.kill(os.getpid(), signal.SIGKILL)
+            publish(parts, *arguments)
+
+        Parts.publish = publish_or_die
+
+    write_lines(Path("in.jsonl"), postings(2_000))
     with distributed.Client(scheduler, set_as_default=False) as client:
-        victim = min(client.run(os.getpid).values())
-    written_by_then = []
-
-    def kill(what, done, total):
-        if what == "Extracting" and done == 3:
-            os.kill(victim, signal.SIGKILL)
-            written_by_then.append(len(list(Path("out").glob("part-*"))) / total)
-
-    job = Job(parse_model(RULES))
-    cluster.extract_on_cluster(
-        job, ["in.jsonl"], "out", scheduler, progress=kill, partition_bytes=40_000
-    )
-    assert 0 < written_by_then[0] < 1
+        client.run(die_once_before_publishing)
+    assert extract(scheduler, "in.jsonl", "-o", "out").status == 0
+    assert Path("killed").exists()
     assert joined("out") == locally("in.jsonl")
 
 

@@ -15,11 +15,13 @@ from slots.formats import (
     Origin,
     ReadOptions,
     labelled_line,
+    parse_document,
     parse_line,
     read,
     read_labelled,
     sources,
 )
+from slots.formats.dialects import record_of
 
 RECORDS = [
     {"id": 1, "text": "Café in Rome, 9.00", "fields": {"city": "Rome", "pay": 9, "who": None}},
@@ -222,3 +224,17 @@ def test_every_public_corpus_reads(shared_data):
         records = read_labelled([path])
         assert len(records) == len(path.read_bytes().splitlines())
         assert not any(record.problems for record in records)
+
+
+VALUES = st.sampled_from(["", "a b", 7, 2.0, True, None, {"id": "x"}])
+
+
+@given(
+    st.dictionaries(st.sampled_from(["id", "ID", "text", "body", "meta"]), VALUES),
+    st.sampled_from([{}, {"text_column": "body"}, {"id_column": "ID"}, {"text_column": "ID"}]),
+)
+def test_the_short_way_to_a_document_changes_nothing(item, columns):
+    options = ReadOptions(labels=False, **columns)
+    found = parse_document(json.dumps(item).encode(), 3, Origin("a", "a:"), options)
+    record = record_of(item, "a:3", "a:3", options)
+    assert (found.id, found.text, found.error) == (record.id, record.text, record.error)
