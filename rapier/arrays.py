@@ -8,7 +8,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -24,8 +24,18 @@ AHEAD = 64  # How many look-ups before its own a row is fetched.
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
+class _Saver(CompileResultCacheImpl):  # type: ignore[misc]
+    """Leaves out the environments that hold nothing, since loading each imports its module."""
+
+    def reduce(self, cres: Any) -> Any:
+        *code, environments = super().reduce(cres)
+        return *code, tuple(each for each in environments if each.consts)
+
+
 class _Cache(FunctionCache):  # type: ignore[misc]
     """Loads machine code without first importing all that Numba needs to compile (0.2 s)."""
+
+    _impl_class = _Saver
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
