@@ -48,8 +48,8 @@ def extract(
     to_screen = output in (None, "-") and sys.stdout.isatty()
     if to_screen and kind in ("xlsx", "parquet"):
         raise RapierError(f"{kind} cannot be shown on a terminal. Give -o a file.")
-    check_replaceable(output)
     if cluster:
+        check_replaceable(output)
         if kind != "jsonl" or not output or output == "-":
             raise RapierError("--cluster writes JSON Lines. Give -o a folder, or a .jsonl file.")
         if tuples:
@@ -64,6 +64,7 @@ def extract(
     else:
         files = sources(inputs, job.options, terminal.note)
         check_output(output, [model, tuples, *(source.path for source in files)])
+        check_replaceable(output)
         with terminal.progress(not to_screen) as report:
             tally = extract_files(
                 job, files, output, kind, 1 if jobs is None else jobs, terminal.note, report, tuples
