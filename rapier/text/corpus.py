@@ -36,7 +36,7 @@ class Corpus:
     @cached_property
     def real(self) -> Flags:
         """Which positions hold a token."""
-        return self.layers["words"] != 0
+        return self.layers["words"].astype(np.bool_)
 
     @cached_property
     def lines(self) -> Ints:
@@ -50,7 +50,7 @@ class Corpus:
     def text(self, start: int, stop: int) -> str:
         """Return a span as its document has it, spacing included."""
         first, last = self.characters(start, stop)
-        return self.texts[self.documents[start]][first:last]
+        return self.texts[int(self.documents[start])][first:last]
 
     def span(self, document: int, first: int, last: int) -> tuple[int, int]:
         """Return the tokens that these characters of a document touch; maybe none."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rapier.arrays import Bits, Bytes, Flags, Ints, helper, inlined, kernel
+from rapier.attributes import AFFIX
 from rapier.lexicon.strings import (
     SEED,
     Strings,
@@ -25,8 +26,6 @@ from rapier.lexicon.strings import (
 from rapier.lexicon.tags import CLOSED_TAGS, guess, lexicon
 from rapier.lexicon.wordnet import LONGEST, Roots, find_root, wordnet
 from rapier.text.vocabulary import NUMBERS, Symbols, Vocabulary, digest_symbol, number_symbol
-
-AFFIX = 3
 
 _NAMES = ("word", "shape", "kind", "prefix", "suffix", "known", "tag", "root")
 _NUMBERS = tuple(NUMBERS[name] for name in _NAMES)

@@ -15,7 +15,9 @@ try:
     import dask
     import distributed
 except ImportError:
-    raise RapierError("--cluster needs Dask. Run: pip install 'rapier-ie[cluster]'") from None
+    raise RapierError(
+        '--cluster needs Dask. In rapier\'s source folder, run: pip install ".[cluster]"'
+    ) from None
 
 from rapier.rules import format_model
 from rapier.storage import fingerprints
