@@ -1,6 +1,7 @@
 """From candidates with points to the values that fill each slot.
 
-A span's points are its log-odds, until overlapping spans of its slot compete with it. Then
+A span's points are its log-odds, until overlapping spans compete with it: those of its slot and,
+if the slot is exclusive, those of the other exclusive slots. Then
 
     confidence = sigmoid(scale * log-odds + shift - rivalry * log(1 + rivals / QUIET))
 
@@ -21,7 +22,7 @@ _LEAST_CHANCE, _MOST_ODDS = 1e-4, 1e5
 _LARGE, _MOST_POINTS = 1e50, 500.0  # The odds of these, multiplied, still fit in a float.
 
 _NUMBERS = ("scale", "shift", "rivalry", "threshold")
-CHOICE = np.dtype([*((name, np.float64) for name in _NUMBERS), ("one", np.bool_)], align=True)
+CHOICE = np.dtype([*((name, np.float64) for name in _NUMBERS), ("one", np.bool_), ("exclusive", np.bool_)], align=True)
 # `row` is a row of the candidates, and `value` is equal for equal words.
 CHOSEN = np.dtype(
     [(name, np.int64) for name in ("row", "document", "value")]
@@ -31,12 +32,12 @@ CHOSEN = np.dtype(
 
 def choice_of(settings: Mapping[str, Any]) -> tuple[float, ...]:
     """Return a slot's row of `CHOICE`."""
-    return *(settings[name] for name in _NUMBERS), settings["values"] == "one"
+    return *(settings[name] for name in _NUMBERS), settings["values"] == "one", settings["exclusive"] == "yes"
 
 
 @kernel
 def compete(found: Any, low: int, high: int, chances: Floats, sums: Floats) -> None:
-    """Work out the chance of each of `found[low:high]`, one slot's spans in order of start.
+    """Work out the chance of each of `found[low:high]`, spans in order of start.
 
     Each set of spans that do not overlap is likely in proportion to the exponential of its total
     points. `sums` is three rows of scratch space, as long as the positions.
@@ -100,13 +101,42 @@ def _rescaled(sums: Floats, start: int, stop: int) -> float:
 
 
 @kernel
-def choose(found: Any, bounds: Ints, words: Ints, choices: Any) -> Any:
+def contest(found: Any, positions: int, choices: Any) -> Floats:
+    """Return the chance of each candidate. They are in order of slot and start."""
+    chances, sums = np.empty(len(found)), np.empty((3, positions + 1))
+    places, low = np.zeros(positions + 1, np.uint32), 0
+    while low < len(found):
+        slot, high = found[low].slot, low
+        while high < len(found) and found[high].slot == slot:
+            high += 1
+        if choices[slot].exclusive:
+            for row in range(unsigned(low), unsigned(high)):
+                places[unsigned(found[row].start + 1)] += 1
+        else:
+            compete(found, low, high, chances, sums)
+        low = high
+    for at in range(positions):
+        places[at + 1] += places[at]
+    rows, merged = np.empty(places[-1], np.uint32), np.empty(places[-1], found.dtype)
+    for row in range(len(found)):
+        if choices[unsigned(found[row].slot)].exclusive:
+            start = unsigned(found[row].start)
+            rows[places[start]], merged[places[start]] = row, found[row]
+            places[start] += 1
+    shares = np.empty(len(merged))
+    compete(merged, 0, len(merged), shares, sums)
+    for row in range(len(merged)):
+        chances[rows[row]] = shares[row]
+    return chances
+
+
+@kernel
+def choose(found: Any, chances: Floats, bounds: Ints, words: Ints, choices: Any) -> Any:
     """Return `CHOSEN` rows, by slot and document, best first: one for each distinct value.
 
     Of spans that overlap, the more confident wins, then the longer.
     """
     chosen = np.empty(len(found), CHOSEN)
-    chances, sums = np.empty(len(found)), np.empty((3, len(words) + 1))
     taken = np.full(len(words), -1, np.int32)
     table, best = np.empty(4 * len(found) + 2, np.int64), np.empty(4 * len(found) + 2)
     size = low = document = 0
@@ -120,7 +150,6 @@ def choose(found: Any, bounds: Ints, words: Ints, choices: Any) -> Any:
             if found[high].start >= bounds[document + 1]:
                 break
             high += 1
-        compete(found, low, high, chances, sums)
         stop = _weigh(found, low, high, chances, words, choices[slot], table, best, chosen, size)
         _sort(found, chosen, size, stop)
         first = size

@@ -6,7 +6,7 @@ import numpy as np
 
 from rapier.arrays import Bits, Floats, Ints, kernel
 from rapier.limits import SPAN_TOKENS
-from rapier.matching.choice import choose
+from rapier.matching.choice import choose, contest
 from rapier.matching.instructions import WORDS
 from rapier.matching.planes import row_words, table_in, work_out
 from rapier.matching.points import CANDIDATE, score_spans
@@ -57,7 +57,8 @@ def fill_slots(
             edges[at] = bounds[first + at] - start
         for at in range(positions):
             spelled[at] = words[np.uint32(layers[0, np.uint64(start + at)])]
-        chosen = choose(found[:count], edges, spelled, choices)
+        chances = contest(found[:count], positions, choices)
+        chosen = choose(found[:count], chances, edges, spelled, choices)
         if size + len(chosen) > len(integers):
             integers, floats = _grown(integers, len(chosen)), _grown(floats, len(chosen))
         for entry in chosen:

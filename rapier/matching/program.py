@@ -30,6 +30,7 @@ DEFAULTS: dict[str, Any] = {
     "bias": -3.0,
     "threshold": 0.5,
     "values": "many",
+    "exclusive": "no",
 }
 DEFAULTS |= {"scale": 1.0, "shift": 0.0, "rivalry": 0.0}
 

@@ -14,6 +14,7 @@ FORMAT_VERSION = 1
 # whole numbers, some of its arguments, or one of a few words.
 SETTINGS: dict[str, type | tuple[str, ...]] = {
     "values": ("one", "many"),
+    "exclusive": ("yes", "no"),
     "length": range,
     "filled": range,
     "distance": range,

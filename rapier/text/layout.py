@@ -39,7 +39,7 @@ class Gaps:
 
 
 class Lines:
-    """Supplies the number, zone, indent and width of the token's line."""
+    """Supplies the token's zone of its document, and the number, indent and width of its line."""
 
     def __init__(self, words: Words) -> None:
         self._first = _all_bundles(words.vocabulary, "line", "zone", "indent", "width")
@@ -76,15 +76,15 @@ def _lines(bounds: Ints, gaps: Bytes, first: int) -> Ints:
     bundles = np.zeros(len(gaps), np.int32)
     for document in range(len(bounds) - 1):
         top, bottom = bounds[document], bounds[document + 1] - 1
-        start, line = top, 0
+        start, line, pace = top, 0, _ZONES / (bottom - top)
         while start < bottom:
             stop = start + 1
             while gaps[np.uint64(stop)] < LINE:
                 stop += 1
-            zone = _ZONES * (start - top) // (bottom - top)
             width = (stop - start > _SHORT_LINE) + (stop - start > _LONG_LINE)
-            place = (min(line, _LINES - 1) * _ZONES + zone) * 2 + (gaps[start] >= INDENTED)
+            place = (min(line, _LINES - 1) * _ZONES) * 2 + (gaps[start] >= INDENTED)
             for at in range(start, stop):
-                bundles[np.uint64(at)] = first + place * 3 + width
+                zone = int((at - top) * pace)
+                bundles[np.uint64(at)] = first + (place + 2 * zone) * 3 + width
             start, line = stop, line + 1
     return bundles

@@ -45,6 +45,8 @@ RUNS = (
 RUN_LENGTH = 6
 LENGTHS = (1, 2, 3, 4, 5, 7, 9, 13, 17, 25, 33, 65, 129)  # Where each class of lengths begins.
 
+_WORD_PACE, _INSIDE_PACE, _FAR_PACE, _DOCUMENT_PACE = 2.2, 1.5, 0.5, 0.08
+
 Term = tuple[int, str]
 
 
@@ -61,6 +63,17 @@ class Family:
         """Whether it asks only for gaps and kinds of token, right at an edge of the filler."""
         plain = all(abs(n) <= 1 and name in ("before", "after", "kind") for n, name in self.terms)
         return plain and self.site in (START, END)
+
+    @property
+    def pace(self) -> float:
+        """How readily its rules take on weight: the further they look, the less."""
+        (_, attribute), *others = self.terms
+        if self.site == DOCUMENT:
+            return _DOCUMENT_PACE
+        if any(abs(n) > 1 for n, _ in self.terms):
+            return _FAR_PACE
+        lone_word = attribute == "word" and not (others or self.region)
+        return (_WORD_PACE if lone_word else 1) * (_INSIDE_PACE if self.site == EACH else 1)
 
     def rule(self, values: Sequence[Sequence[str]]) -> Rule:
         """Return the rule that allows these values for each term."""

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from rapier.learning.task import Learned, Options, TrainingSet
-from rapier.learning.weighted.calibration import calibrate
+from rapier.learning.weighted.calibration import calibrate_slots
 from rapier.learning.weighted.descent import Gold, score
 from rapier.learning.weighted.growing import grow_rules
 from rapier.learning.weighted.proposals import BIAS, Proposals
@@ -28,19 +28,28 @@ def learn(data: TrainingSet, options: Options, settings: Settings | None = None)
     slots = list(data.examples)
     options.progress("Proposing rules", 0, len(slots))
     proposals = Proposals(data)
-    targets, scores = [], {}
-    # The kernels release the interpreter's lock, and no slot depends on another.
+    golds = {slot: gold_of(data, slot) for slot in slots if len(data.examples[slot].spans)}
+    fitted = {}
+    # The kernels release the interpreter's lock, and no slot's rules depend on another's.
     pool = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1))
     try:
-        jobs = [pool.submit(_learn_slot, data, proposals, s, settings, options.seed) for s in slots]
-        for done, (slot, job) in enumerate(zip(slots, jobs, strict=True)):
+        shared = data, proposals, settings, options.seed
+        jobs = {slot: pool.submit(_fit_slot, *shared, slot, gold) for slot, gold in golds.items()}
+        for done, (slot, job) in enumerate(jobs.items()):
             options.progress(f"Learning {slot}", done, len(slots))
-            target, scores[slot] = job.result()
-            targets.append(target)
+            fitted[slot] = job.result()
     finally:
         pool.shutdown(cancel_futures=True)
+    targets = {slot: Target(slot) for slot in slots}
+    scores = dict.fromkeys(slots, Counts())
+    founds, words = [found for _, found in fitted.values()], proposals.columns.of("word")[0]
+    calibrated = calibrate_slots(founds, list(golds.values()), words)
+    for (slot, (target, _)), (chosen, counts) in zip(fitted.items(), calibrated, strict=True):
+        targets[slot] = attrs.evolve(target, settings=chosen | dict(target.settings))
+        scores[slot] = counts
     options.progress("Learned", len(slots), len(slots))
-    return Learned(tuple(targets), scores)
+    # A single document cannot be held out.
+    return Learned(tuple(targets.values()), scores if len(data.corpus.texts) > 1 else {})
 
 
 def gold_of(data: TrainingSet, slot: str) -> Gold:
@@ -50,21 +59,18 @@ def gold_of(data: TrainingSet, slot: str) -> Gold:
     return Gold(bounds, first, documents, *attrs.astuple(examples, recurse=False))
 
 
-def _learn_slot(
-    data: TrainingSet, proposals: Proposals, slot: str, settings: Settings, seed: int
-) -> tuple[Target, Counts]:
-    gold = gold_of(data, slot)
-    if not len(gold.spans):
-        return Target(slot), Counts()
+def _fit_slot(
+    data: TrainingSet, proposals: Proposals, settings: Settings, seed: int, slot: str, gold: Gold
+) -> tuple[Target, Any]:
+    """Return a slot's rules, and its candidates as cross-validation scored them."""
     found = cross_validate(proposals, gold, settings, seed)
-    chosen, counts = calibrate(found, gold, proposals.columns.of("word")[0])
     card = fit_scorecard(proposals, gold, np.arange(len(gold.complete)), settings, seed)
-    chosen |= {"length": range(1, card.longest + 1), "bias": round(float(card.weights[BIAS]), 2)}
+    chosen = {"length": range(1, card.longest + 1), "bias": round(float(card.weights[BIAS]), 2)}
     rules = rules_of(data, proposals, card)
     if settings.grow:
         rules += grow_rules(data, gold, found, settings.max_rules - len(rules))
     rules.sort(key=lambda rule: -(rule.weight or 0))
-    return Target(slot, tuple(rules), chosen), counts
+    return Target(slot, tuple(rules), chosen), found
 
 
 def cross_validate(proposals: Proposals, gold: Gold, settings: Settings, seed: int) -> Any:

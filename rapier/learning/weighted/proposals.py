@@ -61,7 +61,8 @@ class Proposals:
         self.sites = Sites(first, rules, *self._wholes(spans), self._lengths())
         self._kind_of, self._places, self._values, self.groups = np.concatenate(self._rows).T
         self.counts_each = self._where(lambda family: family.site == EACH)
-        self.on_document = self._where(lambda family: family.site == DOCUMENT)
+        paces = [kind.pace if isinstance(kind, Family) else 1 for kind in self._kinds]
+        self.paces = np.array([*paces, 1.0])[self._kind_of]
         self._edges = np.flatnonzero(self._where(lambda family: family.sees_edge))
         self._edge_shares = _tally(rules, self.size)[self._edges] / len(data.corpus)
         self._marked = np.concatenate([e.spans[e.marked] for e in data.examples.values()])

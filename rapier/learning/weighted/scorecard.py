@@ -17,7 +17,6 @@ MAX_RULES = 300
 _RATE, _LASSO, _RIDGE = 0.08, 0.1, 0.3
 _PASSES, _STEPS = 10, 320  # With few documents there are more passes, to make this many steps.
 _SHARED = 0.3  # How far a slot starts from what all slots show of their edges.
-_DOCUMENT_SCALE = 0.3
 _PRICE = 0.015  # What a rule must be worth, in loss.
 _REFIT_SHARE, _REFIT_RATE, _REFIT_LASSO, _REFIT_RIDGE = 0.4, 3.0, 0.11, 0.75
 
@@ -54,7 +53,7 @@ def fit_scorecard(
 
     # A rule that counts each token of a long filler moves its points a lot, so it moves slowly.
     scale = np.where(proposals.counts_each, max(1, lengths.sum() / (2 * len(lengths) or 1)), 1.0)
-    scale = np.where(proposals.on_document, _DOCUMENT_SCALE, scale**-0.35)
+    scale = proposals.paces * scale**-0.35
     shared = _SHARED * proposals.edge_evidence(documents)
     fit = _fit(shared, 0 * scale, _RATE * scale, _LASSO / np.sqrt(scale), _RIDGE / scale)
     spans = np.diff(gold.bounds)[documents].sum() * min(10, longest)
