@@ -86,6 +86,11 @@ def check_confidence(given: float | None) -> float | None:
     return given
 
 
+def check_model(keep: object) -> None:
+    if keep is not None and not isinstance(keep, Model):
+        raise RapierError(f"keep is {keep!r:.40}. Give a model, such as Rapier.load(path).model_.")
+
+
 def names_in(given: str | Iterable[str]) -> list[str]:
     """Read a list of names, which may be one string with commas."""
     return [name.strip() for name in given.split(",")] if isinstance(given, str) else list(given)

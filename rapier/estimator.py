@@ -11,6 +11,7 @@ from rapier.base import (
     check_choice,
     check_confidence,
     check_count,
+    check_model,
     checked_texts,
     names_in,
 )
@@ -82,20 +83,25 @@ class Rapier(Estimator):
         """
         from rapier.labels import align
         from rapier.labels.templates import as_list
-        from rapier.learning.task import Options, TrainingSet, examples_of
+        from rapier.learning.task import Options, TrainingSet, examples_of, stand_in_sentences
 
         self._check_settings()
+        check_model(keep)
         texts = as_list(texts, "texts")
         labels = align(texts, templates, spans, ids, names_in(self.slots) if self.slots else None)
         _report_missing(labels)
-        attributes, classes = self._attributes(texts), self._recognizers()
+        attributes, classes = self._attributes(), self._recognizers()
         corpus = Analyzer(attributes, classes)(texts)
         examples = {slot: examples_of(corpus, labels, slot) for slot in labels.slots}
+        data = TrainingSet(corpus, examples, attributes)
         if not any(len(found.spans) for found in examples.values()):
             raise RapierError("There is nothing to learn from. Give values that are in the texts.")
+        if self.method == "weighted" and not self.features and stand_in_sentences(data):
+            attributes |= _attributes_of(["clause"])
+            data = TrainingSet(Analyzer(attributes, classes)(texts), examples, attributes)
         options = Options(int(self.seed), self.max_rules, *([progress] if progress else []))
         learn = pkgutil.resolve_name(f"rapier.learning.{self.method}:learn")
-        learned = learn(TrainingSet(corpus, examples, attributes), options)
+        learned = learn(data, options)
         model = Model(learned.targets, classes + learned.classes, fingerprints(attributes))
         self.model_ = with_kept_rules(model, keep) if keep else model
         self.scores_, self.missing_ = dict(learned.scores), labels.missing
@@ -150,13 +156,13 @@ class Rapier(Estimator):
         if self.max_rules is not None:
             check_count("max_rules", self.max_rules, 1)
 
-    def _attributes(self, texts: Sequence[str]) -> frozenset[str]:
+    def _attributes(self) -> frozenset[str]:
         features = names_in(self.features) if self.features else list(FEATURES)
         for feature in features:
             check_choice("feature", feature, (*FEATURES, "clause"))
         if self.method == "autoslog":
             features.append("clause")
-        return frozenset(name for name, known in ATTRIBUTES.items() if known.feature in features)
+        return _attributes_of(features)
 
     def _recognizers(self) -> tuple[Recognizer, ...]:
         if self.classes is None:
@@ -164,6 +170,10 @@ class Rapier(Estimator):
         from rapier.classes import read_classes
 
         return read_classes(self.classes)
+
+
+def _attributes_of(features: Sequence[str]) -> frozenset[str]:
+    return frozenset(name for name, known in ATTRIBUTES.items() if known.feature in features)
 
 
 def _report_missing(labels: "Labels") -> None:

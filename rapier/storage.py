@@ -58,8 +58,6 @@ def write_model(path: PathLike, model: Model) -> None:
 
 def with_kept_rules(new: Model, old: Model) -> Model:
     """Put the old model's hand-written rules first in the new one; what it had off stays off."""
-    if not isinstance(old, Model):
-        raise RapierError(f"keep is {old!r:.40}. Give a model, such as Rapier.load(path).model_.")
     targets = {target.name: target for target in new.targets}
     for target in old.targets:
         if kept := tuple(rule for rule in target.rules if rule.by_hand or not rule.enabled):

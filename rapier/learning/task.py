@@ -12,10 +12,13 @@ from rapier.labels import Labels
 from rapier.limits import SPAN_TOKENS
 from rapier.matching import Matcher
 from rapier.results import Counts
-from rapier.rules import Target
+from rapier.rules import SOME, Condition, Rule, Target, item
 from rapier.text import Corpus
 
 Progress = Callable[[str, int, int], None]  # What is being done, steps done, steps in all.
+
+_VERB = item("tag", "MD", "VB", "VBD", "VBG", "VBN", "VBP", "VBZ")
+_LEAST_FOR_CLAUSES, _SHARE_NEAR_VERBS = 500, 0.78
 
 
 @attrs.frozen
@@ -60,6 +63,19 @@ class Learned:
     targets: tuple[Target, ...]
     scores: Mapping[str, Counts] = attrs.field(factory=dict)
     classes: tuple[Recognizer, ...] = ()  # Those that the learner made for its rules.
+
+
+def stand_in_sentences(data: TrainingSet) -> bool:
+    """Say whether parsing would pay: the examples are many, and most have a verb near."""
+    spans = np.concatenate([found.spans[found.marked] for found in data.examples.values()])
+    if len(spans) < _LEAST_FOR_CLAUSES:
+        return False
+    rules = (
+        Rule(((), (SOME,), ()), (Condition(side, "has", _VERB),)) for side in ("before", "after")
+    )
+    return bool(
+        np.any([data.matcher.counts(r, spans) for r in rules], 0).mean() >= _SHARE_NEAR_VERBS
+    )
 
 
 def examples_of(corpus: Corpus, labels: Labels, slot: str) -> Examples:

@@ -18,11 +18,14 @@ from rapier.arrays import Floats, Ints, helper, kernel
 from rapier.matching.instructions import unsigned
 
 QUIET = 1e-3  # Rivals with smaller odds than this hardly count.
-_LEAST_CHANCE, _MOST_ODDS = 1e-4, 1e5
+_LEAST_CHANCE, _MOST_ODDS = 1e-6, 1e5
 _LARGE, _MOST_POINTS = 1e50, 500.0  # The odds of these, multiplied, still fit in a float.
 
 _NUMBERS = ("scale", "shift", "rivalry", "threshold")
-CHOICE = np.dtype([*((name, np.float64) for name in _NUMBERS), ("one", np.bool_), ("exclusive", np.bool_)], align=True)
+CHOICE = np.dtype(
+    [*((name, np.float64) for name in _NUMBERS), ("one", np.bool_), ("exclusive", np.bool_)],
+    align=True,
+)
 # `row` is a row of the candidates, and `value` is equal for equal words.
 CHOSEN = np.dtype(
     [(name, np.int64) for name in ("row", "document", "value")]
@@ -32,7 +35,11 @@ CHOSEN = np.dtype(
 
 def choice_of(settings: Mapping[str, Any]) -> tuple[float, ...]:
     """Return a slot's row of `CHOICE`."""
-    return *(settings[name] for name in _NUMBERS), settings["values"] == "one", settings["exclusive"] == "yes"
+    return (
+        *(settings[name] for name in _NUMBERS),
+        settings["values"] == "one",
+        settings["exclusive"] == "yes",
+    )
 
 
 @kernel

@@ -12,6 +12,7 @@ from rapier.arrays import Floats, Ints
 from rapier.matching.choice import CHOICE, choice_of
 from rapier.matching.filling import CONFIDENCE, DOCUMENT, POINTS, RULES, SLOT, TOTAL, fill_slots
 from rapier.matching.planes import Masks
+from rapier.matching.points import FLOOR
 from rapier.matching.program import DEFAULTS, compile_slots, gives_points
 from rapier.results import Explanation, Fill, Reason
 from rapier.rules import Model, Target, format_rule
@@ -19,8 +20,8 @@ from rapier.text import Analyzer
 
 DECIDING_RULES = 3  # The rules that a fill names.
 _BATCH_CHARACTERS = 200_000
-# Past either of these the vocabulary starts afresh, so that memory is bounded.
-_MOST_BUNDLES, _MOST_MASK_WORDS = 400_000, 8_000_000
+_RUNNER_UP_FLOOR = -13.0
+_MOST_MASK_BYTES = 80 << 20  # Past this too, the vocabulary starts afresh.
 
 
 def batches(texts: Iterable[str]) -> Iterator[list[str]]:
@@ -72,7 +73,7 @@ class Extractor:
         results: list[list[Fill]] = []
         for batch in batches(texts):
             fills: list[list[Fill]] = [[] for _ in batch]
-            for document, fill in self._fills(batch, *self._run(batch, least, DECIDING_RULES)):
+            for document, fill in self._fills(batch, *self._run(batch, least)):
                 fills[document].append(fill)
             results += fills
         return results
@@ -80,7 +81,7 @@ class Extractor:
     def explain(self, text: str, least: float | None = None) -> list[Explanation]:
         """Explain each fill of a text, and the runner-up of each slot that stays empty."""
         every = max([DECIDING_RULES, *(len(target.rules) for target in self.targets)])
-        runs = [self._run([text], bar, every) for bar in (least, 0.0)]
+        runs = self._run([text], least, every), self._run([text], 0.0, every, _RUNNER_UP_FLOOR)
         explanations = []
         for slot, target in enumerate(self.targets):
             accepted = slot in runs[0][0][:, SLOT]
@@ -96,17 +97,23 @@ class Extractor:
                 explanations.append(Explanation(fill, accepted, points, reasons))
         return explanations
 
-    def _run(self, texts: Sequence[str], least: float | None, traced: int) -> tuple[Ints, Floats]:
+    def _run(
+        self,
+        texts: Sequence[str],
+        least: float | None,
+        traced: int = DECIDING_RULES,
+        floor: float = FLOOR,
+    ) -> tuple[Ints, Floats]:
         with self._lock:
-            most = min(_MOST_BUNDLES, _MOST_MASK_WORDS // self._masks.width + 20_000)
-            if self._analyze.vocabulary.size > most:
+            vocabulary = self._analyze.vocabulary
+            if vocabulary.full or 8 * self._masks.width * vocabulary.size > _MOST_MASK_BYTES:
                 self._start_afresh()
             if least not in self._choices:
                 self._choices = {least: _choices(self.targets, least)}
             corpus = self._analyze(texts)
             layers, words = np.array(list(corpus.layers.values())), self._analyze.words.words
             model = self._program, self._choices[least], self._masks()
-            return fill_slots(*model, corpus.tokens, layers, words, traced)
+            return fill_slots(*model, corpus.tokens, layers, words, floor, traced)
 
     def _fills(
         self, texts: Sequence[str], integers: Ints, floats: Floats

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from rapier.arrays import Bits, Floats, Ints, kernel
-from rapier.limits import SPAN_TOKENS
+from rapier.errors import RapierError
+from rapier.limits import CANDIDATE_SPANS, SPAN_TOKENS
 from rapier.matching.choice import choose, contest
 from rapier.matching.instructions import WORDS
 from rapier.matching.planes import row_words, table_in, work_out
@@ -19,6 +20,10 @@ DOCUMENT, SLOT, BEGIN, END, RULES = range(5)
 CONFIDENCE, TOTAL, POINTS = range(3)
 
 _RUN_TOKENS = 9 * 64 * WORDS - 1  # A run's planes then stay in the processor's cache.
+_TOO_MANY = (
+    f"The rules admit more than {CANDIDATE_SPANS:,} spans of one document. Split the document, "
+    "or give a rule such as <[]+> some context or a greatest length."
+)
 
 
 @kernel
@@ -29,6 +34,7 @@ def fill_slots(
     tokens: Tokens,
     layers: Ints,
     words: Ints,
+    floor: float,
     traced: int,
 ) -> tuple[Ints, Floats]:
     """Return a row of integers and a row of floats for each fill, with up to `traced` rules.
@@ -48,10 +54,12 @@ def fill_slots(
             room = np.empty(program.plane_count * row_words(positions) + WORDS, np.uint64)
         planes = table_in(room, program.plane_count, row_words(positions))
         work_out(program, masks, layers, tokens.gaps, start, bounds[last], planes)
-        count = score_spans(program, planes, positions, found)
+        count = score_spans(program, planes, positions, floor, found)
+        if count > CANDIDATE_SPANS:
+            raise RapierError(_TOO_MANY)
         if count > len(found):
-            found = np.empty(2 * count, CANDIDATE)
-            score_spans(program, planes, positions, found)
+            found = np.empty(count + count // 4, CANDIDATE)
+            score_spans(program, planes, positions, floor, found)
         edges, spelled = np.empty(last + 1 - first, np.int64), np.empty(positions, np.int32)
         for at in range(len(edges)):
             edges[at] = bounds[first + at] - start

@@ -40,7 +40,7 @@ _INSIDE, _KEPT, _SURE, _REACH = range(4)
 
 
 @kernel
-def score_spans(program: Program, planes: Bits, positions: int, found: Any) -> int:
+def score_spans(program: Program, planes: Bits, positions: int, floor: float, found: Any) -> int:
     """Write the candidates into `found`, by slot and start, and return how many there were.
 
     If that is more than `found` holds, the rest are not written.
@@ -62,7 +62,7 @@ def score_spans(program: Program, planes: Bits, positions: int, found: Any) -> i
                 if starts:
                     spans = base, starts, top
                     _add_whole(planes, program.steps, rule, spans, points, sure, marks, reach)
-            size = _write(slot, number, base, top, points, sure, marks, found, size)
+            size = _write(slot, number, (base, floor, top), points, sure, marks, found, size)
     return size
 
 
@@ -169,8 +169,7 @@ def filler_times(planes: Bits, steps: Ints, rule: Any, start: int, stop: int) ->
 def _write(
     slot: Any,
     number: int,
-    base: int,
-    top: int,
+    spans: tuple[int, float, int],
     points: Floats,
     sure: Floats,
     marks: Bits,
@@ -178,12 +177,12 @@ def _write(
     size: int,
 ) -> int:
     """Append the spans that pass the floor, and those that a rule admits and none forbids."""
-    starts = ZERO
+    (base, floor, top), starts = spans, ZERO
     for n in range(1, top + 1):
         length, totals = np.uint64(n), load(points, 64 * n)
         kept = marks[_KEPT, length] & above(totals, -np.inf) if marks[_KEPT, length] else ZERO
         if slot.least <= n <= slot.most:
-            kept |= marks[_INSIDE, length] & above(totals, FLOOR)
+            kept |= marks[_INSIDE, length] & above(totals, floor)
         marks[_KEPT, length], starts = kept, starts | kept
     while starts:
         lane = np.uint64(lowest(starts))

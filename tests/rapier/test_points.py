@@ -9,11 +9,11 @@ import strategies
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rapier import Rapier
+from rapier import Rapier, RapierError
 from rapier.limits import SPAN_TOKENS
 from rapier.matching.choice import compete
 from rapier.matching.planes import Masks, row_words, work_out
-from rapier.matching.points import CANDIDATE, score_spans
+from rapier.matching.points import CANDIDATE, FLOOR, score_spans
 from rapier.matching.program import compile_slots
 from rapier.matching.tracing import trace
 from rapier.rules import REST, SOME, Rule, Target, parse_model
@@ -50,7 +50,7 @@ def test_a_compiled_slot_gives_the_obvious_points(rules, texts):
     masks, layers = Masks(program, corpus.vocabulary)(), np.array(list(corpus.layers.values()))
     work_out(program, masks, layers, corpus.tokens.gaps, 0, len(corpus), planes)
     found = np.empty(20_000, CANDIDATE)
-    found = found[: score_spans(program, planes, len(corpus), found)]
+    found = found[: score_spans(program, planes, len(corpus), FLOOR, found)]
 
     matches = [obvious.matches(corpus, rule) for rule in rules]
     sure = {
@@ -104,3 +104,22 @@ def test_a_span_is_as_likely_as_the_sets_without_overlap_that_hold_it(spans):
 def test_a_penalty_beside_a_sure_rule_does_not_let_every_word_through():
     model = parse_model("rapier-rules 1\nslot a\nalways <[word=waco]>\n-1 <[word=may]>")
     assert Rapier.from_model(model).predict(["in Waco or Reno"]) == [{"a": ["Waco"]}]
+
+
+def test_a_rule_that_admits_every_span_of_a_long_text_is_refused():
+    model = parse_model("rapier-rules 1\nslot a\nalways <[]+>")
+    with pytest.raises(RapierError, match="some context"):
+        Rapier.from_model(model).predict(["word " * 12_000])
+
+
+def test_exclusive_slots_share_a_span_by_their_points():
+    def confidences(setting):
+        slots = [
+            f"slot {name} bias=-20 {setting}\n+{points} <[word=waco]>" for name, points in pairs
+        ]
+        model = Rapier.from_model(parse_model("\n".join(["rapier-rules 1", *slots])))
+        return [fill.confidence for fill in model.set_params(min_confidence=0).extract(["Waco"])[0]]
+
+    pairs = ("city", 20 + math.log(6)), ("firm", 20 + math.log(3))
+    assert confidences("exclusive=no") == [0.857, 0.75]
+    assert confidences("exclusive=yes") == [0.6, 0.3]

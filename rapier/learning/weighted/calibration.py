@@ -8,6 +8,7 @@ import numpy as np
 from rapier.arrays import Flags, Floats, Ints, offsets, ranges
 from rapier.learning.weighted.descent import Gold
 from rapier.matching.choice import CHOICE, QUIET, choice_of, choose, contest, value_of
+from rapier.matching.points import FLOOR
 from rapier.matching.program import DEFAULTS
 from rapier.results import Counts
 
@@ -24,6 +25,8 @@ def calibrate_slots(
 ) -> list[tuple[dict[str, Any], Counts]]:
     """Return each slot's settings and counts, from candidates scored without their own labels."""
     exclusive = [{"exclusive": "yes"} if apart else {} for apart in _apart(golds, len(words))]
+    # Examples are listed however poor, but extraction would not see them.
+    founds = [found[found["points"] > FLOOR] for found in founds]
     sizes, together = [len(found) for found in founds], np.concatenate(founds)
     together["slot"] = np.arange(len(sizes)).repeat(sizes)
     choices = np.array([choice_of(DEFAULTS | setting) for setting in exclusive], CHOICE)
@@ -53,7 +56,9 @@ def _share_overlapped(gold: Gold, clashes: Ints) -> float:
     return 1 - len(set(gold.values[alone].tolist())) / len(set(gold.values.tolist()))
 
 
-def _calibrate(found: Any, chances: Floats, gold: Gold, words: Ints) -> tuple[dict[str, Any], Counts]:
+def _calibrate(
+    found: Any, chances: Floats, gold: Gold, words: Ints
+) -> tuple[dict[str, Any], Counts]:
     right = {
         (d, value_of(words, *span))
         for d, span in zip(gold.documents.tolist(), gold.spans.tolist(), strict=True)

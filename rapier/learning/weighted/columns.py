@@ -31,7 +31,9 @@ class Columns:
     def _rows(self, attribute: str) -> Ints:
         """Return one row, or several if a token can have several values."""
         layers = [ATTRIBUTES[attribute].layer] + ["recognizers"] * (attribute == "class")
-        rows = np.concatenate([self._layer(attribute, n) for n in layers if n in self.corpus.layers])
+        rows = np.concatenate(
+            [self._layer(attribute, n) for n in layers if n in self.corpus.layers]
+        )
         if attribute in ("prefix", "suffix"):
             # An affix that only one word has would make a twin of each rule on that word.
             words, one = self.of("word")[0], np.zeros(len(self.names) + 1, np.int32)

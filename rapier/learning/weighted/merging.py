@@ -12,20 +12,20 @@ def merge(
     budget: int,
     widest: int,
     price: float,
-    widths: Floats | None = None,
+    widths: Floats,
 ) -> Ints:
     """Return each rule's new number from 1 up, or 0 if it is dropped; the weightiest come first.
 
-    Rules of one group may merge, up to `widest` values; each has one unless `widths` says. Moving a weight by `d` is taken to lose
-    `stake * d * d`, and a rule must save more than `price`, which rises until `budget` are left.
+    Rules of one group may merge, until their `widths` add up to `widest` values. Moving a weight
+    by `d` is taken to lose `stake * d * d`, and a rule must save more than `price`, which rises
+    until `budget` are left.
     """
     losses = stakes * weights**2
     worthy = np.flatnonzero(losses > price / 10)
     worthy = worthy[np.argsort(-losses[worthy], kind="stable")[: budget * widest]]
     order = worthy[np.lexsort((weights[worthy], groups[worthy]))]
     columns = (weights[order].astype(np.float64), stakes[order].astype(np.float64))
-    wide = np.ones(len(order)) if widths is None else widths[order]
-    sizes, savings = _cluster(groups[order], *columns, wide, budget, widest, price)
+    sizes, savings = _cluster(groups[order], *columns, widths[order], budget, widest, price)
     ranked = np.argsort(-savings, kind="stable")[: min(budget, np.count_nonzero(savings))]
     ranks = np.zeros(len(sizes), np.int32)
     ranks[ranked] = np.arange(1, len(ranked) + 1)
