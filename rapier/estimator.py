@@ -108,7 +108,7 @@ class Rapier(Estimator):
         return self
 
     def extract(self, texts: Iterable[str]) -> list[list[Fill]]:
-        """Return each text's fills with their offsets, confidence and rules: by slot, best first."""
+        """Return each text's fills with offsets, confidence and rules: by slot, best first."""
         return self._extractor().extract(
             checked_texts(texts), check_confidence(self.min_confidence)
         )

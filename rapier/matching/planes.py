@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rapier.arrays import Bits, Bytes, Ints, helper, kernel
+from rapier.arrays import Bits, Bytes, Ints, ahead, fetch, helper, kernel
 from rapier.matching import bits
 from rapier.matching.bits import FULL, ONE, ZERO
 from rapier.matching.instructions import WORDS, gather, load, spread, store
@@ -96,6 +96,9 @@ def _gather(
     """Join the masks of up to 64 positions, and transpose each column of 64 words by its bits."""
     for row in range(64):
         mask = spread(ZERO)
+        if not column and row < count:
+            for word in range(0, masks.shape[1], WORDS):
+                fetch(masks[:, word:], ahead(layers[0], low + row))
         for layer in range(len(layers) if row < count else 0):
             mask = mask | load(masks, layers[layer, np.uint64(low + row)] * masks.shape[1] + column)
         store(squares, at + row * WORDS, mask)

@@ -262,7 +262,7 @@ def _spread(
     touched: Any,
     listed: Bytes,
 ) -> int:
-    """Pass the spans' gradients on to `steps` of their rules. Return how many rules that touched."""
+    """Pass the spans' gradients on to `steps` of their rules. Return how many were touched."""
     top, bottom = gold.bounds[document], gold.bounds[document + 1] - 1
     count, total, positions = 0, 0.0, gold.bounds[-1]
     for at in range(bottom - top + 1):

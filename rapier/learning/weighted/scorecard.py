@@ -23,7 +23,7 @@ _REFIT_SHARE, _REFIT_RATE, _REFIT_LASSO, _REFIT_RIDGE = 0.4, 3.0, 0.11, 0.75
 
 @attrs.frozen
 class Settings:
-    """`widest` is the most values in a merged disjunction; at 1, with no `grow`, there is no LGG."""
+    """`widest` is the most values in a disjunction; 1, without `grow`, turns the LGG off."""
 
     max_rules: int = MAX_RULES
     widest: int = 32
