@@ -1,6 +1,7 @@
 """The estimator that learns to find relations."""
 
 import os
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
@@ -8,7 +9,7 @@ import attrs
 
 from rapier.attributes import Recognizer
 from rapier.base import Estimator, check_choice, check_confidence, check_count, checked_texts
-from rapier.errors import RapierError
+from rapier.errors import RapierError, RapierWarning
 from rapier.files import PathLike
 from rapier.labels.templates import as_list
 from rapier.results import Counts, Relation, Span
@@ -78,6 +79,9 @@ class RelationMapper(Estimator):
         names = range(len(texts)) if ids is None else _one_each(ids, texts, "ids")
         entities = [None] * len(texts) if spans is None else _one_each(spans, texts, "span lists")
         tuples = None if tuples is None else _one_each(tuples, texts, "lists of tuples")
+        if tuples is not None and self.method != "classic":
+            message = f"The {self.method} method does not use tuples. Choose classic to use them."
+            warnings.warn(message, RapierWarning, stacklevel=2)
         data = Labelled(
             [texts[at] for at in kept],
             [f"Document {names[at]}" for at in kept],

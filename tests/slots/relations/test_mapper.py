@@ -103,6 +103,12 @@ def test_users_own_tuples_take_the_place_of_ours(mappers):
     assert mapper.extract([SENTENCE], tuples=[[]]) == [[]]
 
 
+def test_a_method_that_ignores_tuples_says_so():
+    texts, relations = deals()
+    with pytest.warns(RapierWarning, match="weighted method does not use tuples"):
+        RelationMapper().fit(texts, relations, tuples=extract_tuples(texts))
+
+
 @pytest.mark.parametrize("method", ["weighted", "classic", "frames"])
 def test_arguments_by_text_alone_and_no_classes(method):
     mapper = RelationMapper(method=method).fit(*deals())
