@@ -44,7 +44,10 @@ def review(
 ) -> None:
     """Label documents and correct rules in your browser, while the model learns."""
     if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise RapierError("review needs two more libraries: pip install 'rapier-ie[review]'")
+        raise RapierError(
+            "review needs two more libraries. "
+            'In rapier\'s source folder, run: pip install ".[review]"'
+        )
     from rapier.base import check_choice
     from rapier.estimator import METHODS, Rapier
     from rapier.storage import read_model
@@ -55,6 +58,8 @@ def review(
     rules = read_model(model) if model else None
     records = _readable(read_all(data, for_model(reading, rules, True) if rules else reading, note))
     if rules is None and any(record.relations for record in records):
+        if fields := sorted({s for r in records if not r.spans for s in r.fields or ()}):
+            note(f"Reviewing the relations. For the fields, give --slots {','.join(fields)}")
         rules = _learn_relations(records, method, classes, seed)
     else:
         check_choice("method", method, METHODS)

@@ -1,5 +1,6 @@
 """Putting a review together from records and a model, and serving it on loopback."""
 
+import gc
 import socket
 import sys
 from collections.abc import Sequence
@@ -60,6 +61,8 @@ def serve(app: FastAPI, listener: socket.socket) -> None:
     """Answer requests until interrupted."""
     # A request waits this long for the learning thread each time that it needs the interpreter.
     sys.setswitchinterval(0.0002)
+    # Otherwise a full collection walks the whole pool and every library, and a request waits.
+    gc.freeze()
     # asyncio does this only for sockets that name their protocol; replies would wait 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(

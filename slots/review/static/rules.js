@@ -33,7 +33,8 @@ async function draw(wanted) {
       { onclick: () => act(() => choose(name)), ariaCurrent: String(name === target) },
       name,
     );
-  const about = `${counted(listing.count, "rule")}, each on its own in ${counted(listing.labelled, "labelled document")}`;
+  const measured = listing.count ? `, each on its own in ${counted(listing.labelled, "labelled document")}` : "";
+  const about = counted(listing.count, "rule") + measured;
   const heading = el(
     "div.title",
     el("h2", target),

@@ -59,7 +59,7 @@ export function nameSlots() {
   const box = dialog(
     "slots",
     el("h2", "What do you want from each document?"),
-    el("p.hint", "Name a slot for each kind of value. Clear one to remove it."),
+    el("p.hint", "Name a slot for each kind of value, such as a title or a city. Clear a name to remove its slot."),
     list,
     problem,
     el(
