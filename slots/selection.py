@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -13,7 +14,7 @@ from rapier.arrays import Floats, offsets
 from rapier.base import check_count, checked_texts
 from rapier.estimator import Rapier
 
-_LEAST_CONFIDENCE = 0.02
+_LEAST_CONFIDENCE = 0.01
 _RARE = 0.2  # Added to a slot's values per text, so that one that is never found weighs little.
 _SHORTLIST = 500  # Only the most doubtful texts are compared with each other.
 _WORD = re.compile(r"\w\w+")
@@ -44,7 +45,7 @@ def choose_documents(
     likeness = (ours @ known.T).toarray().max(1, initial=0)
     worth, chosen = doubt[shortlist] + 1e-9, []
     for _ in range(min(count, len(shortlist))):
-        best = int(np.argmax(worth * np.maximum(1 - likeness, 1e-6)))
+        best = int(np.argmax(worth * np.sqrt(np.maximum(1 - likeness, 1e-12))))
         chosen.append(int(shortlist[best]))
         worth[best] = -1
         likeness = np.maximum(likeness, (ours @ ours[[best]].T).toarray().ravel())
@@ -63,7 +64,10 @@ def doubts(model: Rapier, texts: Sequence[str]) -> Floats:
     cells = tuple(np.array(places, np.int64).reshape(-1, 2).T)
     chances = np.array([fill.confidence for fills in found for fill in fills])
     bits, values, best = np.zeros((3, len(texts), len(targets)))
-    np.add.at(bits, cells, (special.entr(chances) + special.entr(1 - chances)) / np.log(2))
+    # Settling a value that many texts have settles it for all of them.
+    keys = [(fill.slot, fill.text.lower()) for fills in found for fill in fills]
+    reach = np.sqrt(list(map(Counter(keys).__getitem__, keys)))
+    np.add.at(bits, cells, reach * (special.entr(chances) + special.entr(1 - chances)) / np.log(2))
     np.add.at(values, cells, chances)
     np.maximum.at(best, cells, chances)
     # Finding nothing is a doubt too, in a slot that most texts fill.

@@ -23,6 +23,11 @@ def test_doubtful_texts_and_those_with_nothing_found_come_before_sure_ones():
     assert set(choose_documents(MODEL, texts, 2)) == {1, 3}
 
 
+def test_a_doubtful_value_that_recurs_comes_first():
+    texts = ["One near Oslo", "Two near Rome", "Three near Bern", "Four near Rome"]
+    assert all(choose_documents(MODEL, texts, seed=seed)[0] in (1, 3) for seed in range(5))
+
+
 def test_a_copy_of_what_is_chosen_or_labelled_waits():
     texts = ["Work near Rome", "Work near Rome", "Live by Oslo"]
     assert choose_documents(MODEL, texts, 2)[1] == 2
