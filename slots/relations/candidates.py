@@ -34,6 +34,7 @@ class Candidates:
         factory=dict, init=False
     )
     _mentions: dict[tuple[str, ...], tuple[Ints, Ints]] = attrs.field(factory=dict, init=False)
+    _cores: dict[Rule, Ints] = attrs.field(factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.spans)
@@ -72,7 +73,12 @@ class Candidates:
         if not len(rows):
             return rows
         if tuples:
-            return np.unique(rows[self.scene.tuples.matcher.counts(rule, edges) > 0])
+            # Many rules on tuples differ only in their conditions.
+            counts, core = self.scene.tuples.matcher.counts, Rule(rule.patterns, (), rule.captures)
+            if core not in self._cores:
+                self._cores[core] = np.flatnonzero(counts(core, edges))
+            kept = self._cores[core]
+            return np.unique(rows[kept[counts(rule, edges[kept]) > 0]])
         if len(rule.captures) == 1:
             # Many candidates share a mention, so each mention is matched once.
             mentions, which = self._distinct(rule.captures)
