@@ -4,7 +4,6 @@ import argparse
 import itertools
 import json
 import random
-import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import mean
@@ -15,6 +14,7 @@ import numpy as np
 from benchmarks.corpora import SPLITS, hash_order
 from benchmarks.crf import CRF
 from benchmarks.report import plot_curves, print_table
+from benchmarks.timing import time_call
 from rapier.labels import locate
 from rapier.results import Argument, Counts, Relation, Span
 from rapier.rules import Model
@@ -179,16 +179,6 @@ def conll04(folder: Path, split: str) -> None:
     print_table(f"CoNLL04 {split}, F1", ["Method", "Macro", *names], rows)
 
 
-def seconds(job: Callable[[], object], repeats: int = 1) -> float:
-    """Return the least CPU time of a job."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
 def argument_spans(record: Record) -> list[Span]:
     args = (pair for relation in record.relations or () for pair in relation.args.items())
     return sorted({Span(role, value.start or 0, value.end or 0) for role, value in args})
@@ -204,14 +194,14 @@ def speed(folder: Path) -> None:
     rows = []
     for name, system in (systems | {"CRF (arguments only)": CRF()}).items():
         if name in systems:
-            training = seconds(lambda s=system: s.fit(texts_of(few), gold_of(few)), 2)
-            running = seconds(lambda s=system: s.extract(texts), 2)
+            training = time_call(lambda s=system: s.fit(texts_of(few), gold_of(few)), 2)
+            running = time_call(lambda s=system: s.extract(texts), 2)
         else:
-            training = seconds(lambda s=system: s.fit(texts_of(few), [{}] * FEW, spans=spans), 2)
-            running = seconds(lambda s=system: s.predict(texts), 2)
+            training = time_call(lambda s=system: s.fit(texts_of(few), [{}] * FEW, spans=spans), 2)
+            running = time_call(lambda s=system: s.predict(texts), 2)
         rows.append([name, f"{training:.2f}", f"{sentences / running:,.0f}"])
     header = ["System", f"Training on {FEW} texts, s", "Sentences a second"]
-    print_table("Speed", header, rows, f"CPU time, on {sentences:,} sentences of raw text.")
+    print_table("Speed", header, rows, f"On {sentences:,} sentences of raw text.")
 
 
 ROLES = {"target": "Target", "victim": "Victim"}
@@ -239,9 +229,8 @@ def attacks(story: dict[str, Any]) -> Iterator[Relation]:
         for entities in sorted(key_pairs(story, role)):
             apart = {pair: distance(pair) for pair in itertools.product(*entities)}
             present = [pair for pair in apart if apart[pair] >= 0]
-            for first, second in [p for p in present if apart[p] <= _NEAR_CHARACTERS] or present[
-                :1
-            ]:
+            near = [pair for pair in present if apart[pair] <= _NEAR_CHARACTERS]
+            for first, second in near or present[:1]:
                 yield Relation("Attack", {"perpetrator": Argument(first), role: Argument(second)})
 
 
@@ -255,9 +244,8 @@ def count_pairs(story: dict[str, Any], found: Sequence[Relation], role: str) -> 
     events = (relation.args for relation in found if {"perpetrator", role} <= relation.args.keys())
     ours = {(head(args["perpetrator"].text), head(args[role].text)) for args in events}
     # Each prediction finds one pair of the key at most.
-    hits = {next((at for at, heads in enumerate(gold) if pair in heads), -1) for pair in ours} - {
-        -1
-    }
+    hits = {next((at for at, heads in enumerate(gold) if pair in heads), -1) for pair in ours}
+    hits.discard(-1)
     return Counts(len(hits), len(ours.difference(*gold)), len(gold) - len(hits))
 
 
@@ -270,7 +258,7 @@ def frames(folder: Path, split: str) -> None:
     rows = []
     for method in ("frames", "weighted"):
         mapper = RelationMapper(method=method)
-        row = [method, seconds(lambda m=mapper: m.fit(texts, events))]
+        row = [method, time_call(lambda m=mapper: m.fit(texts, events))]
         found = mapper.extract([story["text"] for story in test])
         for role in ROLES:
             counts = sum(map(count_pairs, test, found, itertools.repeat(role)), Counts())
@@ -278,6 +266,8 @@ def frames(folder: Path, split: str) -> None:
         rows.append(row)
     if split == "test":
         templates = [story["fields"] for story in train]
-        rows.append(["CRF (slots only)", seconds(lambda: CRF().fit(texts, templates)), *[None] * 4])
+        rows.append(
+            ["CRF (slots only)", time_call(lambda: CRF().fit(texts, templates)), *[None] * 4]
+        )
     columns = [f"With {role}, {score}" for role in ROLES for score in ("precision", "recall")]
     print_table(f"MUC-4 {split}: perpetrator pairs", ["Method", "Training, s", *columns], rows)
