@@ -173,7 +173,7 @@ class Session:
     def _question(self, judgement: Judgement, choice: Choice, row: int) -> Question:
         candidates = judgement.candidates
         corpus, places = candidates.scene.original, candidates.places(row)
-        args = arguments_at(corpus, judgement.target, places)
+        args = arguments_at(candidates, row)
         confidence = round(float(judgement.confidences[row]), 3)
         sentences = parse(corpus).sentences
         edges = [min(places.values())[0], max(places.values())[1] - 1]
@@ -197,7 +197,7 @@ def _corrected(judgement: Judgement, question: Question, right: bool) -> Target:
     """Count the answer for the chosen rule and its specialisations, or for every weighted rule."""
     rules = list(judgement.target.rules)
     chosen = rules[question.choice.index]
-    matching = np.flatnonzero(judgement.rules_of([question.row])[0])
+    matching = np.flatnonzero(judgement.rules_of(np.array([question.row]))[0])
     moved = np.array([at for at in matching if _is_learned(rules[at])], np.int64)
     if chosen.weight is None:
         moved = moved[[specialises(rules[at], chosen) for at in moved]]

@@ -4,19 +4,20 @@ import itertools
 import threading
 import warnings
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import attrs
 import numpy as np
 
-from rapier.arrays import Ints, offsets
+from rapier.arrays import Ints
 from rapier.errors import RapierWarning
 from rapier.matching.extractor import DECIDING_RULES, Extractor, batches
 from rapier.results import Argument, Reason, Relation
 from rapier.rules import Model, Target, format_rule
 from rapier.text import Analyzer, Corpus
-from slots.relations.candidates import candidates_of
-from slots.relations.judging import Judgement, Record, judge, marks_of
+from slots.relations.assembly import Records
+from slots.relations.candidates import Candidates, candidates_of
+from slots.relations.judging import Judgement, judge
 from slots.relations.labels import Place
 from slots.relations.scene import Given, scene_of
 
@@ -49,23 +50,21 @@ def entities_in(corpus: Corpus, finder: Extractor) -> dict[str, Ints]:
     return {slot: np.array(found) for slot, found in spans.items()}
 
 
-def arguments_in(corpus: Corpus, places: Iterable[Place]) -> dict[Place, Argument]:
-    distinct = list(set(places))
-    starts, stops = np.array(distinct, np.int64).reshape(-1, 2).T
-    columns = corpus.documents[starts], corpus.tokens.starts[starts], corpus.tokens.ends[stops - 1]
-    return {
-        place: Argument(corpus.texts[document][first:last], first, last)
-        for place, document, first, last in zip(
-            distinct, *(c.tolist() for c in columns), strict=True
-        )
-    }
+def _arguments(candidates: Candidates, spans: Ints) -> list[dict[str, Argument]]:
+    """Return the arguments of each row of `spans`, with their texts and offsets."""
+    corpus, found = candidates.scene.corpus, [dict[str, Argument]() for _ in range(len(spans))]
+    for column, name in enumerate(candidates.arguments):
+        rows = np.flatnonzero(spans[:, column, 0] >= 0)
+        starts, stops = spans[rows, column].T
+        firsts, lasts = corpus.tokens.starts[starts], corpus.tokens.ends[stops - 1]
+        columns = (each.tolist() for each in (rows, corpus.documents[starts], firsts, lasts))
+        for row, document, first, last in zip(*columns, strict=True):
+            found[row][name] = Argument(corpus.texts[document][first:last], first, last)
+    return found
 
 
-def arguments_at(
-    corpus: Corpus, target: Target, places: Mapping[str, Place]
-) -> dict[str, Argument]:
-    arguments = arguments_in(corpus, places.values())
-    return {name: arguments[places[name]] for name in target.arguments if name in places}
+def arguments_at(candidates: Candidates, row: int) -> dict[str, Argument]:
+    return _arguments(candidates, candidates.spans[row : row + 1])[0]
 
 
 def _awaited(target: Target) -> set[str]:
@@ -127,8 +126,9 @@ class RelationExtractor:
             judgement = judge(target, candidates_of(scene, target))
             if target.settings.get("output") != "no":
                 yield judgement
-            if roles := [r for r in target.arguments if f"{target.name}.{r}" in self._awaited]:
-                scene = scene.marked("found", marks_of(target.name, roles, judgement.records()))
+            if wanted := _marks(target) & self._awaited:
+                marks = judgement.records().marks(target.name, target.arguments)
+                scene = scene.marked("found", {value: marks[value] for value in sorted(wanted)})
 
     def extract(
         self, texts: Iterable[str], least: float | None = None, tuples: Given | None = None
@@ -141,11 +141,10 @@ class RelationExtractor:
             given = None if tuples is None else tuples[len(results) : len(results) + len(batch)]
             with self._lock:
                 for judgement in self.judge(batch, given):
-                    documents, records = judgement.candidates.documents, judgement.records(least)
-                    for record, relation in zip(
-                        records, _relations(judgement, records), strict=True
-                    ):
-                        found[documents[record.rows[0]]].append(relation)
+                    records = judgement.records(least)
+                    documents = judgement.candidates.documents[records.weakest].tolist()
+                    for at, relation in zip(documents, _relations(judgement, records), strict=True):
+                        found[at].append(relation)
             results += found
         return results
 
@@ -156,16 +155,16 @@ class RelationExtractor:
         explanations = []
         with self._lock:
             for judgement in self.judge([text], tuples):
-                accepted = judgement.records(least)
-                records = accepted or judgement.records(0)[:1]
+                records = judgement.records(least)
+                if not (accepted := bool(records)):
+                    records = judgement.records(0)
+                    records = records.only(np.arange(len(records)) == 0)
+                sums = judgement.points[records.weakest].round(2).tolist()
                 told = _relations(judgement, records), _counted(judgement, records)
-                for record, found, counts in zip(records, *told, strict=True):
+                for points, found, counts in zip(sums, *told, strict=True):
                     reasons = _reasons(judgement.target, counts)
-                    weighted = all(reason.points is not None for reason in reasons)
-                    points = (
-                        round(float(judgement.points[record.rows[-1]]), 2) if weighted else None
-                    )
-                    explanations.append(RelationExplanation(found, bool(accepted), points, reasons))
+                    total = None if any(r.points is None for r in reasons) else points
+                    explanations.append(RelationExplanation(found, accepted, total, reasons))
         return explanations
 
 
@@ -174,15 +173,15 @@ def _worths(target: Target) -> np.ndarray:
     return np.array([1e9 * r.confidence if r.weight is None else r.weight for r in target.rules])
 
 
-def _counted(judgement: Judgement, records: Sequence[Record]) -> Ints:
+def _counted(judgement: Judgement, records: Records) -> Ints:
     """Say how often each rule (a column) counted for each record."""
-    counts = judgement.rules_of([row for record in records for row in record.rows])
+    counts = judgement.rules_of(records.rows)
     if len(counts) == len(records):
         return counts
-    return np.maximum.reduceat(counts, offsets([len(record.rows) for record in records])[:-1])
+    return np.maximum.reduceat(counts, records.bounds[:-1])
 
 
-def _relations(judgement: Judgement, records: Sequence[Record]) -> Iterator[Relation]:
+def _relations(judgement: Judgement, records: Records) -> Iterator[Relation]:
     target, worths = judgement.target, _worths(judgement.target)
     ranked = np.argsort(-worths, kind="stable")[: (worths > 0).sum()]
     rows, columns = _counted(judgement, records)[:, ranked].nonzero()
@@ -190,12 +189,9 @@ def _relations(judgement: Judgement, records: Sequence[Record]) -> Iterator[Rela
     deciding = np.arange(len(rows)) - rows.searchsorted(rows) < DECIDING_RULES
     names = every[columns[deciding]].tolist()
     bounds = itertools.pairwise(rows[deciding].searchsorted(np.arange(len(records) + 1)).tolist())
-    # An event is as sure as the last part that joined it.
-    confidences = judgement.confidences[[record.rows[-1] for record in records]].round(3).tolist()
-    places = (place for record in records for place in record.places.values())
-    arguments = arguments_in(judgement.candidates.scene.corpus, places)
-    for (found, _), confidence, (low, high) in zip(records, confidences, bounds, strict=True):
-        args = {name: arguments[found[name]] for name in target.arguments if name in found}
+    confidences = judgement.confidences[records.weakest].round(3).tolist()
+    arguments = _arguments(judgement.candidates, records.spans)
+    for args, confidence, (low, high) in zip(arguments, confidences, bounds, strict=True):
         yield Relation(target.name, args, confidence, tuple(names[low:high]))
 
 

@@ -1,7 +1,6 @@
 """From the rules that match each candidate to the records that a relation gives."""
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import attrs
 import numpy as np
@@ -9,17 +8,10 @@ import numpy as np
 from rapier.arrays import Floats, Ints
 from rapier.matching.program import DEFAULTS
 from rapier.rules import Target
-from slots.relations.candidates import NO_SPANS, Candidates, filled
-from slots.relations.labels import Place
+from slots.relations.assembly import Records, assemble
+from slots.relations.candidates import Candidates, filled
 
 _NO_ROWS: Ints = np.zeros(0, np.int64)
-
-
-class Record(NamedTuple):
-    """One event: where its arguments stand, and the candidates that it was joined from."""
-
-    places: dict[str, Place]
-    rows: list[int]
 
 
 def is_weighted(target: Target) -> bool:
@@ -57,21 +49,21 @@ class Judgement:
     matches: list[Ints]
     points: Floats
     confidences: Floats
-    _records: dict[float, list[Record]] = attrs.field(factory=dict, init=False)
+    _records: dict[float, Records] = attrs.field(factory=dict, init=False)
 
-    def records(self, least: float | None = None) -> list[Record]:
+    def records(self, least: float | None = None) -> Records:
         """Return the events that are confident enough, the surest first."""
         least = threshold_of(self.target) if least is None else least
         if least not in self._records:
             once, sizes = self.target.settings.get("once", ()), filled(self.target)
             found = assemble(self.candidates, self.confidences, least, once)
-            self._records[least] = [record for record in found if len(record.places) in sizes]
+            self._records[least] = found.only(np.isin((found.spans[:, :, 0] >= 0).sum(1), sizes))
         return self._records[least]
 
-    def rules_of(self, rows: Sequence[int]) -> Ints:
+    def rules_of(self, rows: Ints) -> Ints:
         """Say how often each rule (a column) counts for each of some distinct rows."""
         places = np.full(len(self.candidates), len(rows))
-        places[list(rows)] = np.arange(len(rows))
+        places[rows] = np.arange(len(rows))
         counts = np.zeros((len(self.matches), len(rows)), np.int16)
         for index, matched in enumerate(self.matches):
             counts[index] = np.bincount(places[matched], minlength=len(rows))[: len(rows)]
@@ -94,67 +86,3 @@ def judge(target: Target, candidates: Candidates, matches: list[Ints] | None = N
     weighed = chances(np.where(supported, points, -np.inf), rivals)
     confidences = np.where(np.isneginf(points), 0, np.maximum(sure, weighed))
     return Judgement(target, candidates, matches, points, confidences)
-
-
-def assemble(
-    candidates: Candidates, confidences: Floats, least: float, once: Collection[str]
-) -> list[Record]:
-    """Take candidates from the surest down, joining those that share a mention and do not clash.
-
-    A mention of an argument in `once` stands in one record only, unless a rule is certain.
-    """
-    rows = np.flatnonzero((confidences >= least) & (confidences > 0))
-    rows = rows[np.lexsort((-np.diff(candidates.spans[rows]).sum((1, 2)), -confidences[rows]))]
-    spans, names = candidates.spans[rows], candidates.arguments
-    numbers, single = _mention_numbers(spans), [name in once for name in names]
-    records: list[Record] = []
-    held: list[list[int]] = []  # Each record's mentions.
-    holders: dict[tuple[int, int], list[int]] = {}
-    # Tuples of numbers, unlike lists, are soon left alone by the garbage collector.
-    edges = zip(
-        *(zip(*column.T.tolist(), strict=True) for column in spans.swapaxes(0, 1)), strict=True
-    )
-    columns = rows.tolist(), (confidences[rows] >= 1).tolist(), edges
-    for row, sure, places, *mentions in zip(*columns, *numbers.T.tolist(), strict=True):
-        keys = [key for key in enumerate(mentions) if key[1] >= 0]
-        home = len(records)
-        if near := [at for key in keys if key in holders for at in holders[key]]:
-            home = next((at for at in near if _agree(held[at], mentions)), home)
-            keys = [key for key in keys if home not in holders.get(key, ())]
-            if not keys or (not sure and any(single[k[0]] and k in holders for k in keys)):
-                continue
-        if home == len(records):
-            records.append(Record({}, []))
-            held.append(mentions)
-        records[home].rows.append(row)
-        for key in keys:
-            column = key[0]
-            records[home].places[names[column]], held[home][column] = places[column], key[1]
-            holders.setdefault(key, []).append(home)
-    return records
-
-
-def _mention_numbers(spans: Ints) -> Ints:
-    """Give overlapping spans of any argument one number, and absent ones -1."""
-    starts, stops = spans.reshape(-1, 2).T
-    order = np.argsort(starts, kind="stable")
-    reached = np.maximum.accumulate(np.append(-1, stops[order]))[:-1]
-    numbers = np.empty(len(order), np.int64)
-    numbers[order] = np.cumsum(starts[order] >= reached)
-    return np.where(starts < 0, -1, numbers).reshape(spans.shape[:2])
-
-
-def _agree(held: list[int], mentions: list[int]) -> bool:
-    """No argument would have two mentions, and no mention two arguments."""
-    for ours, theirs in zip(held, mentions, strict=True):
-        if theirs >= 0 and ours != theirs and (ours >= 0 or theirs in held):
-            return False
-    return True
-
-
-def marks_of(name: str, arguments: Iterable[str], records: Sequence[Record]) -> dict[str, Ints]:
-    """Return the spans of each value of `found` that the records give to later relations."""
-    spans = {role: [r.places[role] for r in records if role in r.places] for role in arguments}
-    return {
-        f"{name}.{role}": np.array(found) if found else NO_SPANS for role, found in spans.items()
-    }

@@ -11,8 +11,9 @@ from threadpoolctl import threadpool_limits
 from rapier.arrays import Flags, Floats, Ints
 from rapier.results import Counts
 from rapier.rules import SOME, Rule, Target, item
+from slots.relations.assembly import assemble
 from slots.relations.candidates import Candidates
-from slots.relations.judging import assemble, chances, judge, marks_of, rivals_of
+from slots.relations.judging import chances, judge, rivals_of
 from slots.relations.lessons import Course, Lesson, single_use, with_tally
 from slots.relations.proposals import Proposer, bare, conditional, joined
 from slots.relations.solver import Problem
@@ -29,7 +30,7 @@ _ROUGH_RULES = 80
 _MOST_JOINED = 2_000
 _RARE = 0.1  # Of the right candidates, for a class to count against a document.
 # How freely a rule's weight may grow, by what it asks for.
-_ARGUMENT_CLASS, _BROAD, _WORDS, _OTHER = 3.0, 1.0, 0.9, 0.6
+_ARGUMENT_CLASS, _BROAD, _WORDS, _OTHER = 3.0, 1.0, 0.6, 0.45
 _LEXICAL = ("word", "subject_of", "object_of")
 
 
@@ -45,7 +46,7 @@ def learn(course: Course) -> tuple[list[Target], dict[str, Counts]]:
         targets.append(target)
         if name != names[-1]:
             records = judge(target, lesson.candidates).records()
-            scene = scene.marked("found", marks_of(name, target.arguments, records))
+            scene = scene.marked("found", records.marks(name, target.arguments))
     return targets, scores
 
 
@@ -208,8 +209,7 @@ def _cross_validate(problem: Problem, lesson: Lesson, once: Sequence[str]) -> tu
         held = folds == fold
         points[held] += problem.matrix[held] @ problem.only(~held).solve(_LASSO)
     confidences = chances(points, problem.rivals)
-    records = assemble(lesson.candidates, confidences, 0.02, once)
-    rows = np.array([row for record in records for row in record.rows], np.int64)
+    rows = assemble(lesson.candidates, confidences, 0.02, once).rows
 
     def counts(threshold: float) -> Counts:
         taken = rows[confidences[rows] >= threshold]

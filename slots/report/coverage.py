@@ -78,8 +78,7 @@ class Survey:
         documents, firsts = candidates.documents, offsets(list(map(len, labels)))
 
         def relation(row: int) -> Relation:
-            places = candidates.places(row)
-            return Relation(target.name, arguments_at(candidates.scene.original, target, places))
+            return Relation(target.name, arguments_at(candidates, row))
 
         label = np.full(len(candidates), -1)
         for row in np.flatnonzero(np.diff(firsts)[documents]).tolist():
