@@ -6,7 +6,7 @@ together: their heads rise through WordNet for as long as that makes the rule be
 
 import functools
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from rapier.arrays import Ints
 from rapier.learning.beam import beam_search
 from rapier.learning.lgg import generalize_elements, specific_element
 from rapier.results import Counts
-from rapier.rules import ANY, REST, SOME, Constraint, Element, Pattern, Rule, Target
+from rapier.rules import ANY, REST, SOME, Constraint, Element, Pattern, Rule, Target, item
 from rapier.text import Corpus
 from slots.relations.candidates import Candidates
 from slots.relations.judging import judge
@@ -31,6 +31,8 @@ _GOVERNORS = ("subject_of", "object_of")
 _NEAR, _FAR = 6, 20  # The most tokens between two arguments.
 _SAME_SENTENCE = Element((Constraint("ends", ("sentence",), True),))
 _EVENTS_PER_DOUBT = 100
+_TERMS, _TERM_DOCUMENTS = 20, 5  # An argument's usual heads, and the documents that each needs.
+_LEAST_CONFIDENCE = 0.15
 
 _Heads = tuple[Element, ...]
 
@@ -98,8 +100,23 @@ def _lifted(head: Element, other: Element) -> list[Element]:
     return list(dict.fromkeys([generalize_elements(head, other)[0], ANY]))
 
 
+def _terms(lesson: Lesson, role: str) -> list[Element]:
+    """Describe what WordNet cannot: an argument that is a name, or one of its usual words."""
+    candidates, corpus = lesson.candidates, lesson.candidates.scene.corpus
+    stops = candidates.spans[lesson.right, candidates.arguments.index(role), 1]
+    lasts = stops[stops > 0] - 1
+    heads = sorted({(corpus.documents[at], dict(corpus.symbols_at(at))["word"]) for at in lasts})
+    counts = Counter(word for _, word in heads).most_common(_TERMS)
+    usual = [word for word, count in counts if count >= _TERM_DOCUMENTS]
+    return [item("known", "no", "name"), item("word", *usual)] if usual else []
+
+
 def _generalised(
-    lesson: Lesson, frame: _Frame, examples: Sequence[_Heads], doubt: float
+    lesson: Lesson,
+    frame: _Frame,
+    examples: Sequence[_Heads],
+    terms: Mapping[str, Sequence[Element]],
+    doubt: float,
 ) -> Iterator[Rule]:
     """Cover a frame's examples, each time with the best rule that grows from one that is left."""
     every = lesson.candidates
@@ -119,6 +136,8 @@ def _generalised(
     def expand(heads: _Heads, step: int) -> Iterator[_Heads]:
         for other in seeds[:_PARTNERS]:
             yield from itertools.islice(itertools.product(*map(_lifted, heads, other)), 16)
+        for at, role in enumerate(frame.order):
+            yield from ((*heads[:at], term, *heads[at + 1 :]) for term in terms[role])
 
     # One example cannot say how far its heads should rise, so its governors must do alone.
     seeds = list(dict.fromkeys(examples)) if len(examples) > 1 else [(ANY,) * len(frame.order)]
@@ -151,14 +170,16 @@ def _frames(course: Course, name: str) -> Target:
     doubt = 1 + len(course.events[name]) / _EVENTS_PER_DOUBT
     least = min(3, int(doubt))  # The documents in which a rule must be right.
     seeds = attrs.evolve(lesson.candidates, spans=lesson.candidates.spans[lesson.right])
+    terms = {role: _terms(lesson, role) for role in lesson.target.arguments}
     frames: dict[Rule, _Frame] = {}
     for frame, examples in _grouped(seeds).items():
         if len(examples) >= (least if all(frame.governors) else least + 1):
-            for rule in _generalised(lesson, frame, examples, doubt):
+            for rule in _generalised(lesson, frame, examples, terms, doubt):
                 if len(set(seeds.documents[seeds.matched(rule)].tolist())) >= least:
                     frames[rule] = frame
     kept = itertools.islice(_needed(lesson, frames, doubt), course.max_rules)
-    ranked = sorted(kept, key=lambda rule: -rule.confidence)
+    sound = (rule for rule in kept if rule.confidence >= _LEAST_CONFIDENCE)
+    ranked = sorted(sound, key=lambda rule: -rule.confidence)
     target = attrs.evolve(lesson.target, rules=(*lesson.target.rules, *ranked))
     confidences = judge(target, lesson.candidates).confidences
 
@@ -169,4 +190,5 @@ def _frames(course: Course, name: str) -> Target:
 
     # F1 is highest at a threshold of half its value, and is lower on new texts than on these.
     threshold = round(max(map(f1, (0.1, 0.2, 0.3, 0.4, 0.5))) * 0.4, 2)
+    threshold = max(threshold, _LEAST_CONFIDENCE)
     return attrs.evolve(target, settings={**target.settings, "threshold": threshold})
