@@ -192,9 +192,11 @@ def _doubts(lesson: Lesson, classes: Collection[str]) -> Iterator[Rule]:
 
     People label texts that state the relation, so there may be no wrong candidate to teach this.
     """
-    examples = int(lesson.right.sum())
+    examples, types = int(lesson.right.sum()), lesson.target.types.values()
+    own = {value for kind in types for each in kind.constraints for value in each.values}
     for name in classes:
-        for mode in ("has", "lacks"):
+        # An argument's own class is evidence of the relation, however seldom it is seen.
+        for mode in ("lacks",) if name in own else ("has", "lacks"):
             rule = conditional("document", mode)(lesson.target.arguments[:1], item("class", name))
             share = (lesson.right[lesson.candidates.matched(rule)].sum() + 0.5) / (examples + 1)
             if share < _RARE and len(lesson.target.arguments) == 2:
