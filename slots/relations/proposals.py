@@ -83,13 +83,19 @@ class Proposer:
         """Return rules that each ask for one thing which the rows show in two documents or more."""
         found: dict[int, set[_Key]] = defaultdict(set)
         orders: dict[Order, None] = {}
+        shown: set[tuple[Order, tuple[int, ...], int]] = set()  # Rows share their mentions.
         for row in rows:
             places, document = self._candidates.places(row), int(self._candidates.documents[row])
             whole = tuple(sorted(places, key=places.__getitem__))
             orders[whole] = None
             for order in {whole, *((name,) for name in whole)}:
-                edges = [edge for name in order for edge in places[name]]
-                found[document].update(self._keys(order, edges, self._corpus.positions(document)))
+                shown.add((order, tuple(edge for name in order for edge in places[name]), document))
+        for order, edges, document in shown:
+            found[document].update(self._keys(order, edges, self._corpus.positions(document)))
+        for order, document in {(order, document) for order, _, document in shown}:
+            if len(order) == 1 and self._classes:
+                opening = map(self._symbols, self._corpus.positions(document)[:_OPENING])
+                found[document].update((order, "document", s) for at in opening for s in at[_BROAD])
         counts = Counter(key for keys in found.values() for key in keys)
         least = 2 if len(found) > 3 else 1
         keys = sorted(
@@ -136,8 +142,6 @@ class Proposer:
                 ("between", gap, _NEIGHBOUR),
                 ("not between", gap, _BROAD),
             ]
-        elif self._classes:
-            regions.append(("document", document[:_OPENING], _BROAD))
         for form, positions, detail in regions:
             yield from ((order, form, s) for at in positions for s in self._symbols(at)[detail])
 

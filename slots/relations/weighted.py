@@ -30,19 +30,19 @@ _ROUGH_RULES = 80
 _MOST_JOINED = 2_000
 _RARE = 0.1  # Of the right candidates, for a class to count against a document.
 # How freely a rule's weight may grow, by what it asks for.
-_ARGUMENT_CLASS, _BROAD, _WORDS, _OTHER = 3.0, 1.0, 0.6, 0.45
+_ARGUMENT_CLASS, _BROAD, _WORDS, _OTHER = 3.0, 1.0, 0.9, 0.6
 _LEXICAL = ("word", "subject_of", "object_of")
 
 
 # The solver's vectors are short, and on a busy machine BLAS threads make it ten times slower.
 @threadpool_limits.wrap(limits=1, user_api="blas")  # type: ignore[untyped-decorator]
 def learn(course: Course) -> tuple[list[Target], dict[str, Counts]]:
-    """Learn the relations from the easiest on, each seeing what the earlier ones find."""
+    """Learn the relations in turn, each seeing what the earlier ones find."""
     scene, names = course.scene, _in_order(course)
     targets, scores = [], {}
     for name in course.each(names):
         lesson = course.lesson(name, scene)
-        target, scores[name] = _fit(course, lesson, final=True)
+        target, scores[name] = _fit(course, lesson)
         targets.append(target)
         if name != names[-1]:
             records = judge(target, lesson.candidates).records()
@@ -51,35 +51,30 @@ def learn(course: Course) -> tuple[list[Target], dict[str, Counts]]:
 
 
 def _in_order(course: Course) -> list[str]:
-    """Put the easiest first, but those on the most widely shared argument before the others.
+    """Put those with most examples first, but those on the most widely shared argument before the others.
 
     Who won a game, and by what score, together say which team has which score.
     """
     names = list(course.events)
-    if len(names) == 1:
-        return names
-    scores = {
-        name: _fit(course, course.lesson(name), final=False)[1] for name in course.each(names)
-    }
     uses = Counter(role for target in course.targets.values() for role in target.arguments)
     shared = {name: max(map(uses.__getitem__, course.targets[name].arguments)) for name in names}
-    return sorted(names, key=lambda name: (-shared[name], -scores[name].f1))
+    return sorted(names, key=lambda name: (-shared[name], -len(course.events[name])))
 
 
-def _fit(course: Course, lesson: Lesson, final: bool) -> tuple[Target, Counts]:
-    """Return a relation with its rules if `final`, and its cross-validated counts."""
+def _fit(course: Course, lesson: Lesson) -> tuple[Target, Counts]:
+    """Return a relation with its rules, and its cross-validated counts."""
     if not lesson.right.any():
         return lesson.target, Counts(missed=lesson.wanted)
     interest = np.ones(len(lesson.right))
-    if final and len(interest) > 4 * _MOST_CANDIDATES:
+    if len(interest) > 4 * _MOST_CANDIDATES:
         # Few wrong candidates of a random sample are hard, so a first fit looks for those.
-        rough = _weigh(attrs.evolve(course, max_rules=_ROUGH_RULES), lesson, interest, True)[0]
+        rough = _weigh(attrs.evolve(course, max_rules=_ROUGH_RULES), lesson, interest)[0]
         found = np.sqrt(judge(rough, lesson.candidates).confidences)
         interest = found + found.mean() / 4 + 1e-9
-    return _weigh(course, lesson, interest, final)
+    return _weigh(course, lesson, interest)
 
 
-def _weigh(course: Course, lesson: Lesson, interest: Floats, final: bool) -> tuple[Target, Counts]:
+def _weigh(course: Course, lesson: Lesson, interest: Floats) -> tuple[Target, Counts]:
     target, rng = lesson.target, np.random.default_rng(course.seed)
     once = single_use(target.arguments, course.events[target.name])
     lesson, rivals, shares = _sampled(lesson, rivals_of(lesson.candidates, once), interest, rng)
@@ -91,8 +86,6 @@ def _weigh(course: Course, lesson: Lesson, interest: Floats, final: bool) -> tup
     matrix = sparse.csr_matrix(columns.T).astype(np.float64) @ sparse.diags(freedoms)
     problem = Problem(matrix, points, lesson.right, rivals, shares)
     threshold, counts = _cross_validate(problem, lesson, once)
-    if not final:
-        return target, counts
     doubts = doubts[: course.max_rules // 3]
     weights = (_within_budget(problem, course.max_rules - len(doubts)) * freedoms).round(2)
     chosen = np.flatnonzero(weights)[np.argsort(-weights[weights != 0], kind="stable")]
