@@ -51,7 +51,7 @@ def learn(course: Course) -> tuple[list[Target], dict[str, Counts]]:
 
 
 def _in_order(course: Course) -> list[str]:
-    """Put those with most examples first, but those on the most widely shared argument before the others.
+    """Start with those on the most widely shared argument, and of these with the commonest.
 
     Who won a game, and by what score, together say which team has which score.
     """

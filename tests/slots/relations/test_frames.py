@@ -72,3 +72,15 @@ def test_many_examples_give_a_check_of_an_arguments_senses():
     assert "never <target: []* [known=word class!=" in format_model(mapper.model_)
     assert events(mapper, "The old castle was bombed by rebels.")
     assert not events(mapper, "The old idea was bombed by rebels.")
+
+
+def test_heads_that_wordnet_lacks_become_a_list_of_words():
+    places = ["old hotel", "bridge", "radio tower", "church", "school"]
+    kinds = zip(places, ["local", "armed", "new", "small", "urban"], strict=True)
+    examples = [bombing(p, f"{kind} {group}") for p, kind in kinds for group in ("xyzq", "qrst")]
+    examples += [(f"The {place} was bombed by the air force.", []) for place in places]
+    examples += [(f"The {place} was bombed by Zork.", []) for place in places]
+    mapper = RelationMapper(method="frames").fit(*zip(*examples, strict=True))
+    assert "[word=qrst|xyzq " in format_model(mapper.model_)
+    assert events(mapper, "The bridge was bombed by rural qrst.")
+    assert not events(mapper, "The bridge was bombed by the navy.")
