@@ -18,8 +18,10 @@ from rapier.arrays import Floats, Ints, helper, kernel
 from rapier.matching.instructions import unsigned
 
 QUIET = 1e-3  # Rivals with smaller odds than this hardly count.
-_LEAST_CHANCE, _MOST_ODDS = 1e-6, 1e5
+_MOST_ODDS = 1e5
 _LARGE, _MOST_POINTS = 1e50, 500.0  # The odds of these, multiplied, still fit in a float.
+
+Words = tuple[Ints, Ints]  # The spelling at each position, and the word of each spelling.
 
 _NUMBERS = ("scale", "shift", "rivalry", "threshold")
 CHOICE = np.dtype(
@@ -138,15 +140,19 @@ def contest(found: Any, positions: int, choices: Any) -> Floats:
 
 
 @kernel
-def choose(found: Any, chances: Floats, bounds: Ints, words: Ints, choices: Any) -> Any:
+def choose(
+    found: Any, chances: Floats, bounds: Ints, words: Words, choices: Any, floor: float
+) -> Any:
     """Return `CHOSEN` rows, by slot and document, best first: one for each distinct value.
 
-    Of spans that overlap, the more confident wins, then the longer.
+    Of spans that overlap, the more confident wins, then the longer. A span that has lost so much
+    to the others that it is well below the `floor` is left out.
     """
     chosen = np.empty(len(found), CHOSEN)
-    taken = np.full(len(words), -1, np.int32)
+    taken = np.full(len(words[0]), -1, np.int32)
     table, best = np.empty(4 * len(found) + 2, np.int64), np.empty(4 * len(found) + 2)
     size = low = document = 0
+    least = math.exp(floor) / 2
     while low < len(found):
         slot, high = found[low].slot, low
         if low and slot != found[low - 1].slot:
@@ -157,7 +163,9 @@ def choose(found: Any, chances: Floats, bounds: Ints, words: Ints, choices: Any)
             if found[high].start >= bounds[document + 1]:
                 break
             high += 1
-        stop = _weigh(found, low, high, chances, words, choices[slot], table, best, chosen, size)
+        stop = _weigh(
+            found, (low, high, least), chances, words, choices[slot], table, best, chosen, size
+        )
         _sort(found, chosen, size, stop)
         first = size
         for index in range(first, stop):
@@ -175,11 +183,11 @@ def choose(found: Any, chances: Floats, bounds: Ints, words: Ints, choices: Any)
 
 
 @kernel
-def value_of(words: Ints, start: int, stop: int) -> int:
+def value_of(words: Words, start: int, stop: int) -> int:
     """Hash a span's words to an odd number."""
     digest = 0
     for at in range(start, stop):
-        digest = (digest + words[at] + 1) * -7046029254386353131
+        digest = (digest + words[1][unsigned(words[0][unsigned(at)])] + 1) * -7046029254386353131
         digest ^= digest >> 29
     return digest | 1
 
@@ -187,10 +195,9 @@ def value_of(words: Ints, start: int, stop: int) -> int:
 @helper
 def _weigh(
     found: Any,
-    low: int,
-    high: int,
+    rows: tuple[int, int, float],
     chances: Floats,
-    words: Ints,
+    words: Words,
     choice: Any,
     table: Ints,
     best: Floats,
@@ -198,14 +205,14 @@ def _weigh(
     size: int,
 ) -> int:
     """Append the spans that reach the threshold; `document` holds their value's place in `best`."""
-    mask = 1
+    (low, high, least_chance), mask = rows, 1
     while mask < 2 * (high - low) - 1:
         mask = 2 * mask + 1
     for place in range(mask + 1):
         table[place] = best[place] = 0
     total, stop = 0.0, size
     for row in range(low, high):
-        if chances[row] < _LEAST_CHANCE and found[row].sure < 0:
+        if chances[row] < least_chance and found[row].sure < 0:
             continue
         value = value_of(words, found[row].start, found[row].stop)
         place = (value >> 20) & mask

@@ -1,6 +1,5 @@
 """Running the slots of a model over texts."""
 
-import functools
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
@@ -8,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rapier.arrays import Floats, Ints
+from rapier.arrays import Floats, Ints, offsets
 from rapier.matching.choice import CHOICE, choice_of
 from rapier.matching.filling import CONFIDENCE, DOCUMENT, POINTS, RULES, SLOT, TOTAL, fill_slots
 from rapier.matching.planes import Masks
@@ -47,10 +46,6 @@ def _choices(targets: Sequence[Target], least: float | None) -> Any:
     return np.array(rows, CHOICE)
 
 
-def _rule_names(targets: Sequence[Target], slot: int, *indices: int) -> tuple[str, ...]:
-    return tuple(targets[slot].rule_name(index) for index in indices if index >= 0)
-
-
 class Extractor:
     """A compiled model. It remembers the words that it has met, and serves one thread at a time."""
 
@@ -58,7 +53,9 @@ class Extractor:
         self.model = model
         self.targets = [target for target in model.targets if not target.arguments]
         self._slots = [target.name for target in self.targets]
-        self._names = functools.lru_cache(1 << 16)(functools.partial(_rule_names, self.targets))
+        self._first_rules = offsets([len(target.rules) for target in self.targets])
+        names = [t.rule_name(index) for t in self.targets for index in range(len(t.rules))]
+        self._names = np.array([*names, ""], object)
         self._choices: dict[float | None, Any] = {}
         self._lock = threading.Lock()
         self._start_afresh()
@@ -121,14 +118,21 @@ class Extractor:
         """Pair each fill with its document, a column at a time, since that is quickest."""
         documents, slots, begins, ends = integers[:, DOCUMENT:RULES].T.tolist()
         helped = floats[:, POINTS : POINTS + DECIDING_RULES] > 0
-        deciding = np.where(helped, integers[:, RULES : RULES + DECIDING_RULES], -1).T.tolist()
+        rules = (
+            integers[:, RULES : RULES + DECIDING_RULES] + self._first_rules[integers[:, SLOT, None]]
+        )
+        names = list(zip(*self._names[rules].T.tolist(), strict=True))
+        if not helped.all():
+            names = [
+                every[:count] for every, count in zip(names, helped.sum(1).tolist(), strict=True)
+            ]
         fields = zip(
             map(self._slots.__getitem__, slots),
             [texts[d][begin:end] for d, begin, end in zip(documents, begins, ends, strict=True)],
             begins,
             ends,
             floats[:, CONFIDENCE].tolist(),
-            map(self._names, slots, *deciding),
+            names,
             strict=True,
         )
         return zip(documents, map(tuple.__new__, repeat(Fill), fields), strict=True)

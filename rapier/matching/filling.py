@@ -60,13 +60,11 @@ def fill_slots(
         if count > len(found):
             found = np.empty(count + count // 4, CANDIDATE)
             score_spans(program, planes, positions, floor, found)
-        edges, spelled = np.empty(last + 1 - first, np.int64), np.empty(positions, np.int32)
+        edges, spelled = np.empty(last + 1 - first, np.int64), layers[0, start : start + positions]
         for at in range(len(edges)):
             edges[at] = bounds[first + at] - start
-        for at in range(positions):
-            spelled[at] = words[np.uint32(layers[0, np.uint64(start + at)])]
         chances = contest(found[:count], positions, choices)
-        chosen = choose(found[:count], chances, edges, spelled, choices)
+        chosen = choose(found[:count], chances, edges, (spelled, words), choices, floor)
         if size + len(chosen) > len(integers):
             integers, floats = _grown(integers, len(chosen)), _grown(floats, len(chosen))
         for entry in chosen:

@@ -27,8 +27,9 @@ class Masks:
     def __call__(self) -> Bits:
         program, vocabulary, known = self._program, self._vocabulary, self._known
         if vocabulary.size > len(self._rows):
-            room = np.zeros(4 * vocabulary.size * self.width + WORDS, np.uint64)
-            older, self._rows = self._rows, table_in(room, 4 * vocabulary.size, self.width)
+            rows = 8 * vocabulary.size  # Rows take no memory until they are used.
+            room = np.zeros(rows * self.width + WORDS, np.uint64)
+            older, self._rows = self._rows, table_in(room, rows, self.width)
             self._rows[:known] = older[:known]
         if known < vocabulary.size:
             tables = vocabulary.first, vocabulary.members, program.first_plane, program.planes
@@ -94,14 +95,21 @@ def _gather(
     masks: Bits, column: int, layers: Ints, low: int, count: int, squares: Bits, at: int
 ) -> None:
     """Join the masks of up to 64 positions, and transpose each column of 64 words by its bits."""
-    for row in range(64):
-        mask = spread(ZERO)
-        if not column and row < count:
-            for word in range(0, masks.shape[1], WORDS):
-                fetch(masks[:, word:], ahead(layers[0], low + row))
-        for layer in range(len(layers) if row < count else 0):
-            mask = mask | load(masks, layers[layer, np.uint64(low + row)] * masks.shape[1] + column)
-        store(squares, at + row * WORDS, mask)
+    count, width, last = max(0, min(64, count)), masks.shape[1], len(layers) - 1
+    for row in range(count, 64):
+        store(squares, at + row * WORDS, spread(ZERO))
+    for first in range(0, len(layers), 4):
+        # Four layers at a time make a short, straight loop. To join one twice does no harm.
+        a, b = layers[first, low:], layers[min(first + 1, last), low:]
+        c, d = layers[min(first + 2, last), low:], layers[min(first + 3, last), low:]
+        for row in range(count):
+            fetch(masks[:, column:], ahead(a, row))
+            mask = load(masks, a[row] * width + column) | load(masks, b[row] * width + column)
+            mask = (
+                mask | load(masks, c[row] * width + column) | load(masks, d[row] * width + column)
+            )
+            place = at + row * WORDS
+            store(squares, place, mask | load(squares, place) if first else mask)
     for row in range(8 * (count > 0)):
         _swap_eight(squares, at + row * WORDS, 8)
     for row in range(8 * (count > 0)):

@@ -53,9 +53,13 @@ def score_spans(program: Program, planes: Bits, positions: int, floor: float, fo
         lengths = slot.longest + 1
         points = table_in(np.empty(64 * lengths + 16, np.float32), lengths, 64)
         sure, marks = np.empty((lengths, 64), np.float32), np.zeros((4, lengths), np.uint64)
-        reach = marks[_REACH]
+        reach, hopeless = marks[_REACH], _hopeless(rules, slot, floor)
         for base in range(0, positions, 64):
             top = _start_totals(planes, slot, base, edges, points, marks)
+            while top and not above(load(points, 64 * top), hopeless[top]) & marks[_INSIDE, top]:
+                top -= 1
+            if not top:
+                continue
             for index in range(slot.whole, slot.high):
                 rule = rules[index]
                 starts = window(planes, rule.plane, base + rule.shift)
@@ -64,6 +68,18 @@ def score_spans(program: Program, planes: Bits, positions: int, floor: float, fo
                     _add_whole(planes, program.steps, rule, spans, points, sure, marks, reach)
             size = _write(slot, number, (base, floor, top), points, sure, marks, found, size)
     return size
+
+
+@kernel
+def _hopeless(rules: Any, slot: Any, floor: float) -> Floats:
+    """For each length, the points of the edges at which no other rule can make a candidate."""
+    bars = np.full(slot.longest + 1, floor - CENT, np.float32)
+    for index in range(slot.whole, slot.high):
+        rule = rules[index]
+        gain = np.inf if rule.effect != SCORES or rule.tests else max(0, rule.worth)
+        for n in range(rule.least, min(rule.most, slot.longest) + 1):
+            bars[n] -= gain
+    return bars
 
 
 @kernel

@@ -11,8 +11,6 @@ from rapier.results import Argument
 from rapier.text import Analyzer, Corpus
 from slots.openie.spans import KINDS, Tuples, find_tuples
 
-MOST_BUNDLES = 400_000  # Past this many spellings, start afresh, so that memory is bounded.
-
 
 class Extraction(NamedTuple):
     """A tuple. `kind` is one of `KINDS`, and `sentence` is a start and an end in the text."""
@@ -41,7 +39,7 @@ def stream_tuples(texts: Iterable[str], min_confidence: float = 0) -> Iterator[l
     """Yield each text's tuples, holding only a batch at a time."""
     analyze = Analyzer(["word"])
     for batch in batches(texts):
-        if analyze.vocabulary.size > MOST_BUNDLES:
+        if analyze.vocabulary.full:
             analyze = Analyzer(["word"])
         corpus = analyze(batch)
         found = find_tuples(corpus, whole=True)

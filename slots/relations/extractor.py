@@ -22,7 +22,6 @@ from slots.relations.labels import Place
 from slots.relations.scene import Given, scene_of
 
 _BATCHES = 3  # Taken together, since each rule has a fixed cost for each batch.
-_MOST_BUNDLES = 200_000  # Past this, the vocabulary starts afresh, so that memory is bounded.
 
 
 @attrs.frozen
@@ -115,7 +114,7 @@ class RelationExtractor:
 
     def judge(self, texts: Sequence[str], tuples: Given | None = None) -> Iterator[Judgement]:
         """Judge each relation's candidates, in the model's order: each sees the earlier finds."""
-        if self._analyze.vocabulary.size > _MOST_BUNDLES:
+        if self._analyze.vocabulary.full:
             self._analyze = Analyzer(self._attributes, self.model.classes)
         corpus = self._analyze(texts)
         types = (kind for target in self._targets for kind in target.types.values())

@@ -7,7 +7,7 @@ import numpy as np
 
 from rapier.arrays import Flags, Floats, Ints, offsets, ranges
 from rapier.learning.weighted.descent import Gold
-from rapier.matching.choice import CHOICE, QUIET, choice_of, choose, contest, value_of
+from rapier.matching.choice import CHOICE, QUIET, Words, choice_of, choose, contest, value_of
 from rapier.matching.points import FLOOR
 from rapier.matching.program import DEFAULTS
 from rapier.results import Counts
@@ -21,16 +21,16 @@ _OVERLAPPED = 0.1  # The share of an exclusive slot's values that may overlap an
 
 
 def calibrate_slots(
-    founds: Sequence[Any], golds: Sequence[Gold], words: Ints
+    founds: Sequence[Any], golds: Sequence[Gold], words: Words
 ) -> list[tuple[dict[str, Any], Counts]]:
     """Return each slot's settings and counts, from candidates scored without their own labels."""
-    exclusive = [{"exclusive": "yes"} if apart else {} for apart in _apart(golds, len(words))]
+    exclusive = [{"exclusive": "yes"} if apart else {} for apart in _apart(golds, len(words[0]))]
     # Examples are listed however poor, but extraction would not see them.
     founds = [found[found["points"] > FLOOR] for found in founds]
     sizes, together = [len(found) for found in founds], np.concatenate(founds)
     together["slot"] = np.arange(len(sizes)).repeat(sizes)
     choices = np.array([choice_of(DEFAULTS | setting) for setting in exclusive], CHOICE)
-    chances = np.split(contest(together, len(words), choices), offsets(sizes)[1:-1])
+    chances = np.split(contest(together, len(words[0]), choices), offsets(sizes)[1:-1])
     results = [_calibrate(*slot, words) for slot in zip(founds, chances, golds, strict=True)]
     return [(a | b, counts) for (a, counts), b in zip(results, exclusive, strict=True)]
 
@@ -57,7 +57,7 @@ def _share_overlapped(gold: Gold, clashes: Ints) -> float:
 
 
 def _calibrate(
-    found: Any, chances: Floats, gold: Gold, words: Ints
+    found: Any, chances: Floats, gold: Gold, words: Words
 ) -> tuple[dict[str, Any], Counts]:
     right = {
         (d, value_of(words, *span))
@@ -67,7 +67,12 @@ def _calibrate(
 
     def judge(settings: dict[str, Any]) -> tuple[Any, Flags]:
         chosen = choose(
-            found, chances, gold.bounds, words, np.array([choice_of(DEFAULTS | settings)], CHOICE)
+            found,
+            chances,
+            gold.bounds,
+            words,
+            np.array([choice_of(DEFAULTS | settings)], CHOICE),
+            FLOOR,
         )
         pairs = zip(chosen["document"].tolist(), chosen["value"].tolist(), strict=True)
         return chosen, np.array([pair in right for pair in pairs], np.bool_)

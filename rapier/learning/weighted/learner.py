@@ -43,7 +43,9 @@ def learn(data: TrainingSet, options: Options, settings: Settings | None = None)
     targets = {slot: Target(slot) for slot in slots}
     scores = dict.fromkeys(slots, Counts())
     founds, words = [found for _, found in fitted.values()], proposals.columns.of("word")[0]
-    calibrated = calibrate_slots(founds, list(golds.values()), words)
+    calibrated = calibrate_slots(
+        founds, list(golds.values()), (words, np.arange(words.max() + 1, dtype=np.int32))
+    )
     for (slot, (target, _)), (chosen, counts) in zip(fitted.items(), calibrated, strict=True):
         targets[slot] = attrs.evolve(target, settings=chosen | dict(target.settings))
         scores[slot] = counts
