@@ -55,7 +55,7 @@ def score_spans(program: Program, planes: Bits, positions: int, floor: float, fo
         sure, marks = np.empty((lengths, 64), np.float32), np.zeros((4, lengths), np.uint64)
         reach, hopeless = marks[_REACH], _hopeless(rules, slot, floor)
         for base in range(0, positions, 64):
-            top = _start_totals(planes, slot, base, edges, points, marks)
+            top = _start_totals(planes, rules, slot, base, edges, points, marks)
             while top and not above(load(points, 64 * top), hopeless[top]) & marks[_INSIDE, top]:
                 top -= 1
             if not top:
@@ -72,7 +72,7 @@ def score_spans(program: Program, planes: Bits, positions: int, floor: float, fo
 
 @kernel
 def _hopeless(rules: Any, slot: Any, floor: float) -> Floats:
-    """For each length, the points of the edges at which no other rule can make a candidate."""
+    """For each length, the points so far at which no other rule can make a candidate."""
     bars = np.full(slot.longest + 1, floor - CENT, np.float32)
     for index in range(slot.whole, slot.high):
         rule = rules[index]
@@ -90,9 +90,9 @@ def _add_edge_points(planes: Bits, positions: int, rules: Any, slot: Any, edges:
         for at in range(0, width, 64):
             store(edges, kind * width + at, spread(slot.bias if kind == START else 0.0))
     low = slot.low
-    while low < slot.whole:
+    while low < slot.sized:
         kind, shift, high, cents = rules[low].kind, rules[low].shift, low, 0
-        while high < slot.whole and rules[high].kind == kind and rules[high].shift == shift:
+        while high < slot.sized and rules[high].kind == kind and rules[high].shift == shift:
             cents += abs(rules[high].cents)
             if cents > MOST_CENTS:
                 break
@@ -116,17 +116,21 @@ def _add_edge_points(planes: Bits, positions: int, rules: Any, slot: Any, edges:
 
 @helper
 def _start_totals(
-    planes: Bits, slot: Any, base: int, edges: Floats, points: Floats, marks: Bits
+    planes: Bits, rules: Any, slot: Any, base: int, edges: Floats, points: Floats, marks: Bits
 ) -> int:
-    """Set `points[n]` to what the edges give spans of length `n`. Return the greatest length."""
+    """Set `points[n]` to what the simpler rules give spans of length `n`; return the top `n`."""
     width, inside, at = edges.shape[1], FULL, _MARGIN + base
-    running = load(edges, START * width + at)
+    running, index = load(edges, START * width + at), np.uint64(slot.sized)
     for n in range(1, slot.longest + 1):
         inside &= window(planes, REAL, base + n - 1)
         if not inside:
             return n - 1
         running = running + load(edges, EACH * width + at + n - 1)
-        store(points, 64 * n, running + load(edges, END * width + at + n))
+        totals = running + load(edges, END * width + at + n)
+        while index < np.uint64(slot.whole) and rules[index].least == n:
+            starts = planes[np.uint32(rules[index].plane), np.uint64(base >> 6)]
+            totals, index = add_where(totals, starts, rules[index].worth), index + ONE
+        store(points, 64 * n, totals)
         length = np.uint64(n)
         marks[_INSIDE, length], marks[_KEPT, length], marks[_SURE, length] = inside, ZERO, ZERO
     return int(slot.longest)

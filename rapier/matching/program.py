@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import attrs
 import numpy as np
 
 from rapier.arrays import Floats, Ints, offsets
@@ -20,8 +21,9 @@ REAL, LINES = 1, 2
 # How a plane is derived from earlier ones.
 CONJOIN, INVERT, ADVANCE, RETREAT, REGION = range(5)
 # What a rule's plane marks: the start of a filler of any length; its end; tokens that each count;
-# starts that fit each of some lengths; or starts from which the filler is still to be matched.
-START, END, EACH, FIXED, OPEN = range(5)
+# the start of a whole match of one length; starts that fit each of some lengths; or starts from
+# which the filler is still to be matched.
+START, END, EACH, SIZED, FIXED, OPEN = range(6)
 # What a match does: add points; add points and make the span a candidate; or extract it.
 SCORES, ADMITS, EXTRACTS = range(3)
 
@@ -38,6 +40,7 @@ Term = tuple[int, int]  # A plane, read this many positions further on.
 
 # Rules of an edge are added up in whole cents, as short integers. Other weights take a slower way.
 CENT, MOST_CENTS = 0.01, 32_767
+_SHORT_LIST = 24
 _RIGID_TOKENS = 30  # No term is then read further than a word of bits away.
 
 _INTEGERS = ("index", "kind", "effect", "plane", "shift", "least", "most", "stops", "low", "high")
@@ -45,7 +48,7 @@ RULE = np.dtype(
     [*((name, np.int32) for name in (*_INTEGERS, "tests", "cents")), ("worth", np.float32)],
     align=True,
 )
-_SLOT_INTEGERS = ("low", "whole", "high", "least", "most", "longest")
+_SLOT_INTEGERS = ("low", "sized", "whole", "high", "least", "most", "longest")
 SLOT = np.dtype([*((name, np.int32) for name in _SLOT_INTEGERS), ("bias", np.float32)], align=True)
 
 
@@ -71,10 +74,10 @@ class Program(NamedTuple):
     """Planes come from symbols (`first_plane`, `planes`), then from `operations`, in order.
 
     An operation is (what, plane made, two operands). The operands of CONJOIN, ADVANCE and RETREAT
-    are a range of `steps`. A slot's rules are `rules[low:high]`, in order of kind and shift. Those
-    from `whole` on look at the whole filler, which must end on their plane of `stops`. An OPEN
-    rule's filler is `steps[low:high]`, followed by its `tests`. `ranked[low:high]` has the same
-    rules in order of the most points that they can give.
+    are a range of `steps`. A slot's rules are `rules[low:high]`, in order of kind, shift and length.
+    The SIZED ones are `sized:whole`. Those after them need a filler to end on their plane of
+    `stops`. An OPEN rule's filler is `steps[low:high]`, followed by its `tests`. `ranked[low:high]`
+    has the same rules in order of the most points that they can give.
     """
 
     plane_count: int
@@ -191,6 +194,8 @@ class _Compiler:
             kind, terms = EACH, self.token(tests[0].token)
         elif not tests and _rigid(filler):
             terms = left + self.run(filler, 0) + self.right(rule, _length(filler))
+            if effect == SCORES and _length(filler):
+                kind, terms = SIZED, [(self.unshifted(terms), 0)]
         elif not tests and (ends := _ends(filler)):
             terms = left + self.run(ends[0], 0)
             stops = right + self.run(ends[1], -_length(ends[1]))
@@ -208,15 +213,25 @@ class _Compiler:
         planes = *self.conjoin(terms), *lengths, self.unshifted(stops)
         return _Row(index, kind, effect, *planes, *steps, len(tests), cents, worth)
 
+    def rows(self, index: int, rule: Rule, longest: int) -> list[_Row]:
+        """Give a short list a row for each of its lengths, since those are quicker to add up."""
+        only, *more = rule.filler
+        lengths = range(max(1, only.least), min(only.most, longest) + 1)
+        if more or rule.conditions or _effect(rule) != SCORES or only.most > _SHORT_LIST:
+            return [self.rule(index, rule)]
+        patterns = [(rule.prefiller, (only.repeated(n, n),), rule.postfiller) for n in lengths]
+        return [self.rule(index, attrs.evolve(rule, patterns=each)) for each in patterns]
+
     def slot(self, target: Target, low: int) -> tuple[tuple[float, ...], list[_Row]]:
-        rows = [self.rule(i, rule) for i, rule in enumerate(target.rules) if rule.enabled]
         settings = DEFAULTS | dict(target.settings)
         lengths: range = settings["length"]
         # Where no rule gives points, only the spans that rules extract are worth anything.
         most, bias = (lengths[-1], settings["bias"]) if gives_points(target) else (0, -100.0)
-        longest = max([most, *(row.most for row in rows if row.effect != SCORES)])
-        whole = low + sum(row.kind < FIXED for row in rows)
-        return (low, whole, low + len(rows), lengths[0], most, longest, bias), rows
+        rules = [(index, rule) for index, rule in enumerate(target.rules) if rule.enabled]
+        longest = max([most, *(_length(r.filler) for _, r in rules if _effect(r) != SCORES)])
+        rows = [row for index, rule in rules for row in self.rows(index, rule, longest)]
+        sized, whole = (low + sum(row.kind < kind for row in rows) for kind in (SIZED, FIXED))
+        return (low, sized, whole, low + len(rows), lengths[0], most, longest, bias), rows
 
 
 def gives_points(target: Target) -> bool:
@@ -252,7 +267,7 @@ def compile_slots(targets: Sequence[Target], vocabulary: Vocabulary) -> Program:
     for target in targets:
         slot, rows = compiler.slot(target, len(rules))
         slots.append(slot)
-        rules += sorted(rows, key=lambda row: (row.kind, row.shift))
+        rules += sorted(rows, key=lambda row: (row.kind, row.shift, row.least))
         ranked += sorted(
             rows, key=lambda r: -np.inf if r.tests or r.effect == EXTRACTS else -r.worth
         )

@@ -7,7 +7,7 @@ import numpy as np
 from rapier.arrays import Bits, Floats, Ints, helper, kernel
 from rapier.matching.bits import COUNTING, ONE, is_set, match_lengths, times, window
 from rapier.matching.points import filler_times
-from rapier.matching.program import EACH, END, EXTRACTS, FIXED, OPEN, Program
+from rapier.matching.program import EACH, END, EXTRACTS, OPEN, SIZED, Program
 
 
 @kernel
@@ -32,7 +32,7 @@ def trace(
         else:
             at = (stop if rule.kind == END else start) + rule.shift
             count = int(at >= 0 and is_set(planes, rule.plane, at))
-        if count and rule.kind >= FIXED:
+        if count and rule.kind >= SIZED:
             count = _whole_times(planes, steps, rule, start, stop, reach)
         worth = np.inf if rule.effect == EXTRACTS else count * rule.worth
         if count and (size < most or worth > points[most - 1]):
