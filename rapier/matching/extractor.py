@@ -18,18 +18,18 @@ from rapier.rules import Model, Target, format_rule
 from rapier.text import Analyzer
 
 DECIDING_RULES = 3  # The rules that a fill names.
-_BATCH_CHARACTERS = 200_000
+_BATCH_CHARACTERS = 2_000_000  # Each stage has to fetch its tables again for each batch.
 _RUNNER_UP_FLOOR = -13.0
 _MOST_MASK_BYTES = 80 << 20  # Past this too, the vocabulary starts afresh.
 
 
-def batches(texts: Iterable[str]) -> Iterator[list[str]]:
+def batches(texts: Iterable[str], characters: int = 200_000) -> Iterator[list[str]]:
     batch: list[str] = []
     size = 0
     for text in texts:
         batch.append(text)
         size += len(text) + 10
-        if size >= _BATCH_CHARACTERS:
+        if size >= characters:
             yield batch
             batch, size = [], 0
     if batch:
@@ -68,7 +68,7 @@ class Extractor:
     def extract(self, texts: Iterable[str], least: float | None = None) -> list[list[Fill]]:
         """Fill each text's slots. A `least` confidence replaces the slots' thresholds."""
         results: list[list[Fill]] = []
-        for batch in batches(texts):
+        for batch in batches(texts, _BATCH_CHARACTERS):
             fills: list[list[Fill]] = [[] for _ in batch]
             for document, fill in self._fills(batch, *self._run(batch, least)):
                 fills[document].append(fill)

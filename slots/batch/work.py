@@ -26,7 +26,7 @@ from slots.formats import (
 from slots.formats.records import no_notes
 from slots.formats.sources import DOCUMENT_FORMATS
 
-BATCH_BYTES = 600_000
+BATCH_BYTES = 2_000_000
 ERRORS_KEPT = 10
 _OVERHEAD = 200  # What an item costs beside its text, so that empty ones also fill a batch.
 

@@ -10,7 +10,7 @@ from rapier.results import Counts, Fill, Relation
 from rapier.rules import Model
 from slots.estimators import estimator_for, target_names
 from slots.formats import Record
-from slots.scoring.relations import same_relation
+from slots.scoring.relations import pair_off
 
 Verdict = Literal["right", "wrong", "missed", "unlabelled"]
 Answers = Sequence[Fill] | Sequence[Relation]
@@ -75,13 +75,9 @@ def _judge_fills(record: Record, fills: Sequence[Fill]) -> Iterator[Finding]:
 
 
 def _judge_relations(record: Record, relations: Sequence[Relation]) -> Iterator[Finding]:
-    left = list(record.relations or ())
-    for relation in sorted(relations, key=lambda relation: -relation.confidence):
-        match = next((gold for gold in left if same_relation(relation, gold)), None)
-        if match is not None:
-            left.remove(match)
-        verdict = _verdict(record.relations is not None, match is not None)
-        yield relation_finding(record, relation, verdict)
+    verdicts, left = pair_off(relations, record.relations or ())
+    for relation, right in verdicts:
+        yield relation_finding(record, relation, _verdict(record.relations is not None, right))
     for gold in left:
         yield attrs.evolve(relation_finding(record, gold, "missed"), confidence=None)
 

@@ -1,6 +1,6 @@
 """How the relations found in each text compare with its gold ones."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,8 +8,10 @@ from rapier.labels import value_key
 from rapier.results import Argument, Counts, Relation
 
 ARGUMENT_CHARACTERS = 60  # A longer argument could overlap its gold span by taking in everything.
+_STRETCH = 64  # Arguments are compared only within stretches of this many characters.
 
 Relations = Sequence[Sequence[Relation]]
+Verdicts = list[tuple[Relation, bool]]
 
 
 class Point(NamedTuple):
@@ -38,15 +40,44 @@ def same_relation(found: Relation, gold: Relation) -> bool:
     )
 
 
+def pair_off(
+    found: Sequence[Relation], gold: Sequence[Relation]
+) -> tuple[Verdicts, list[Relation]]:
+    """Pair a text's relations one to one, the most confident first. Also return the gold left."""
+    left, verdicts = dict(enumerate(gold)), Verdicts()
+    nearby: dict[tuple[str, object], list[int]] = defaultdict(list)
+    for number, relation in left.items():
+        for key in _keys(relation, labelled=True):
+            nearby[key].append(number)
+    for relation in sorted(found, key=lambda relation: -relation.confidence):
+        numbers = sorted({n for key in _keys(relation) for n in nearby[key] if n in left})
+        match = next((n for n in numbers if same_relation(relation, left[n])), None)
+        if match is not None:
+            del left[match]
+        verdicts.append((relation, match is not None))
+    return verdicts, list(left.values())
+
+
+def _keys(relation: Relation, labelled: bool = False) -> list[tuple[str, object]]:
+    """Key a relation by one argument, so that it shares a key with each that it can match."""
+    if not relation.args:
+        return [(relation.type, None)]
+    argument = relation.args[min(relation.args)]
+    text = value_key(argument.text)
+    places: list[object]
+    if argument.start is None or argument.end is None:
+        places = [(text, False)] if labelled else [(text, False), (text, True)]
+    else:
+        places = [
+            *range(argument.start // _STRETCH, argument.end // _STRETCH + 1),
+            (text, labelled),
+        ]
+    return [(relation.type, place) for place in places]
+
+
 def _judged(found: Relations, gold: Relations) -> Iterator[tuple[Relation, bool]]:
-    """Pair each text's relations one to one, the most confident first."""
     for ours, theirs in zip(found, gold, strict=True):
-        left = list(theirs)
-        for relation in sorted(ours, key=lambda relation: -relation.confidence):
-            match = next((other for other in left if same_relation(relation, other)), None)
-            if match is not None:
-                left.remove(match)
-            yield relation, match is not None
+        yield from pair_off(ours, theirs)[0]
 
 
 def count_relations(found: Relations, gold: Relations) -> dict[str, Counts]:

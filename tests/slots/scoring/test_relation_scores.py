@@ -1,7 +1,16 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rapier.results import Argument, Counts, Relation
-from slots.scoring.relations import Point, count_relations, curve, recall_at, same_relation
+from slots.scoring.relations import (
+    Point,
+    count_relations,
+    curve,
+    pair_off,
+    recall_at,
+    same_relation,
+)
 
 
 def relation(text, start=None, confidence=1.0):
@@ -33,3 +42,21 @@ def test_a_gold_relation_is_found_once_and_ties_share_a_point():
     points = curve(found, gold, "R")
     assert points == [Point(0.9, 1, 1 / 3), Point(0.5, 2 / 3, 2 / 3)]
     assert recall_at(points) == 1 / 3
+
+
+_relations = st.lists(
+    st.builds(
+        relation, st.sampled_from(["ab", "AB", "abc def", "31"]), st.none() | st.integers(55, 70)
+    )
+)
+
+
+@given(_relations, _relations)
+def test_pairing_by_keys_equals_trying_every_gold_relation(found, gold):
+    left, verdicts = list(gold), []
+    for ours in found:
+        match = next((theirs for theirs in left if same_relation(ours, theirs)), None)
+        verdicts.append((ours, match is not None))
+        if match:
+            left.remove(match)
+    assert pair_off(found, gold) == (verdicts, left)
