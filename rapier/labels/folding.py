@@ -85,6 +85,10 @@ class Folded:
     def _starts(self) -> "array[int]":
         return array("q", accumulate(map(len, map(_fold_character, self.original)), initial=0))
 
+    @cached_property
+    def _unspaced(self) -> str:
+        return "".join(self.text.split())
+
     def unfold(self, place: Place) -> Place:
         """Turn offsets in the folded text into offsets in the original."""
         if self.original.isascii():
@@ -93,6 +97,8 @@ class Folded:
 
     def find(self, value: str) -> list[Place]:
         """Find the tokens of a folded value, with any space or none between them."""
+        if "".join(value.split()) not in self._unspaced:
+            return []
         tokens = tokens_of(value)
         text, places = self.text, []
         start = text.find(tokens[0]) if tokens else -1

@@ -74,7 +74,7 @@ class Program(NamedTuple):
     """Planes come from symbols (`first_plane`, `planes`), then from `operations`, in order.
 
     An operation is (what, plane made, two operands). The operands of CONJOIN, ADVANCE and RETREAT
-    are a range of `steps`. A slot's rules are `rules[low:high]`, in order of kind, shift and length.
+    are a range of `steps`. A slot's rules are `rules[low:high]`, by kind, shift and length.
     The SIZED ones are `sized:whole`. Those after them need a filler to end on their plane of
     `stops`. An OPEN rule's filler is `steps[low:high]`, followed by its `tests`. `ranked[low:high]`
     has the same rules in order of the most points that they can give.

@@ -19,6 +19,7 @@ from rapier.rules import Target
 
 _FOLDS = 3
 _MOST_THREADS = 4
+_TOKENS_AT_ONCE = 3_000_000  # Over all threads, since each needs memory for the whole corpus.
 
 
 def learn(data: TrainingSet, options: Options, settings: Settings | None = None) -> Learned:
@@ -31,7 +32,8 @@ def learn(data: TrainingSet, options: Options, settings: Settings | None = None)
     golds = {slot: gold_of(data, slot) for slot in slots if len(data.examples[slot].spans)}
     fitted = {}
     # The kernels release the interpreter's lock, and no slot's rules depend on another's.
-    pool = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1))
+    threads = min(_MOST_THREADS, os.cpu_count() or 1, _TOKENS_AT_ONCE // len(data.corpus))
+    pool = ThreadPoolExecutor(max(1, threads))
     try:
         shared = data, proposals, settings, options.seed
         jobs = {slot: pool.submit(_fit_slot, *shared, slot, gold) for slot, gold in golds.items()}
