@@ -7,6 +7,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
@@ -142,7 +143,14 @@ def two_jobs(bench: Bench) -> Row:
     one, two = bench.one_job, bench.extract(2)
     if not filecmp.cmp(bench.folder / "1.jsonl", bench.folder / "2.jsonl", shallow=False):
         raise SystemExit("--jobs 2 wrote other results than --jobs 1.")
-    return Row("`--jobs 2`", two.seconds, "`--jobs 1`", one.seconds, 1.7, "identical output")
+    # Two cores may be the threads of one. Separate commands show what the machine can give.
+    command = *RAPIER, "extract", bench.model, bench.announcements, "-o"
+    with ThreadPoolExecutor(2) as pool:
+        outputs = (bench.folder / f"{jobs}.jsonl" for jobs in (1, 2))
+        costs = pool.map(lambda out: time_command(*command, out, cores=2, repeats=3), outputs)
+        gain = 2 * one.seconds / mean(cost.seconds for cost in costs)
+    remark = f"identical output; two separate commands at once gain {gain:.2f} times"
+    return Row("`--jobs 2`", two.seconds, "`--jobs 1`", one.seconds, 1.7, remark)
 
 
 ROWS: dict[str, Callable[[Bench], Row]] = {

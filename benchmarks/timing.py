@@ -1,9 +1,11 @@
 """Timing whole commands and calls, by the clock on the wall."""
 
+import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,8 +44,23 @@ def time_command(*command: object, cores: int = 1, repeats: int = 1) -> Cost:
     return min(costs)
 
 
+@contextmanager
+def _one_core() -> Iterator[None]:
+    """Hold this thread, and those that it starts, to one core where the system can."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [max(cores)])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+@_one_core()
 def time_call(call: Callable[[], object], repeats: int = 1) -> float:
-    """Return the seconds that the fastest of some calls takes."""
+    """Return the seconds that the fastest of some calls takes on one core."""
     times = []
     for _ in range(repeats):
         start = time.perf_counter()
