@@ -5,7 +5,8 @@ if the slot is exclusive, those of the other exclusive slots. Then
 
     confidence = sigmoid(scale * log-odds + shift - rivalry * log(1 + rivals / QUIET))
 
-where `rivals` sums the odds of the slot's other values in the document.
+where `rivals` sums the odds of the slot's other values in the document. What a confidence has
+over one half is then scaled down, so that it cannot pass the slot's `ceiling`.
 """
 
 import math
@@ -23,7 +24,7 @@ _LARGE, _MOST_POINTS = 1e50, 500.0  # The odds of these, multiplied, still fit i
 
 Words = tuple[Ints, Ints]  # The spelling at each position, and the word of each spelling.
 
-_NUMBERS = ("scale", "shift", "rivalry", "threshold")
+_NUMBERS = ("scale", "shift", "rivalry", "ceiling", "threshold")
 CHOICE = np.dtype(
     [*((name, np.float64) for name in _NUMBERS), ("one", np.bool_), ("exclusive", np.bool_)],
     align=True,
@@ -235,8 +236,10 @@ def _weigh(
         entry.rivals = max(0.0, total - best[entry.document])
         logit = choice.scale * math.log(entry.odds) + choice.shift
         logit -= choice.rivalry * math.log1p(entry.rivals / QUIET)
-        if logit >= needed or sure >= choice.threshold - 1e-6:
-            scored = 1 / (1 + math.exp(-logit)) if entry.odds else 0.0
+        scored = 1 / (1 + math.exp(-logit)) if entry.odds else 0.0
+        if scored > 0.5:
+            scored = 0.5 + (scored - 0.5) * (2 * choice.ceiling - 1)
+        if scored >= choice.threshold or sure >= choice.threshold - 1e-6:
             entry.confidence = max(sure, scored)
             chosen[size], size = entry, size + 1
     return size

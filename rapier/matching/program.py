@@ -34,7 +34,7 @@ DEFAULTS: dict[str, Any] = {
     "values": "many",
     "exclusive": "no",
 }
-DEFAULTS |= {"scale": 1.0, "shift": 0.0, "rivalry": 0.0}
+DEFAULTS |= {"scale": 1.0, "shift": 0.0, "rivalry": 0.0, "ceiling": 1.0}
 
 Term = tuple[int, int]  # A plane, read this many positions further on.
 

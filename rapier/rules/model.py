@@ -24,6 +24,7 @@ SETTINGS: dict[str, type | tuple[str, ...]] = {
     "scale": float,
     "shift": float,
     "rivalry": float,
+    "ceiling": float,
     "threshold": float,
 }
 

@@ -95,6 +95,8 @@ def _setting(cursor: Cursor, name: str) -> object:
         number = cursor.number()
         if name == "threshold" and not 0 <= number <= 1:
             cursor.fail("a threshold lies between 0 and 1.", at)
+        if name == "ceiling" and not 0.5 <= number <= 1:
+            cursor.fail("a ceiling lies between 0.5 and 1.", at)
         return number
     least = cursor.count()
     most = cursor.count() if cursor.take("..") else least

@@ -123,3 +123,10 @@ def test_exclusive_slots_share_a_span_by_their_points():
     pairs = ("city", 20 + math.log(6)), ("firm", 20 + math.log(3))
     assert confidences("exclusive=no") == [0.857, 0.75]
     assert confidences("exclusive=yes") == [0.6, 0.3]
+
+
+def test_a_ceiling_shrinks_high_confidences_and_counts_against_the_threshold():
+    rules = "slot a bias=-20 ceiling=0.8 threshold=0.1\n+50 <[word=waco]>\n+19 <[word=reno]>"
+    model = Rapier.from_model(parse_model(f"rapier-rules 1\n{rules}"))
+    assert [fill.confidence for fill in model.extract(["Waco or Reno"])[0]] == [0.8, 0.269]
+    assert model.set_params(min_confidence=0.9).predict(["Waco"]) == [{}]

@@ -17,6 +17,7 @@ from rapier.results import Counts
 _PRIOR = np.array([[0.87, -0.1, -0.1], [0.82, 2.7, 0.42]])
 _FIRMNESS = np.array([25.0, 0.5, 25.0])
 _CUT = 0.5
+_SURE, _CEILING_FIRMNESS = 0.8, 10
 _OVERLAPPED = 0.1  # The share of an exclusive slot's values that may overlap another's.
 
 
@@ -93,7 +94,16 @@ def _calibrate(
     settings["threshold"] = _threshold(judge(settings)[0]["confidence"], len(right))
     chosen, truth = judge(settings)
     hits = int(truth.sum())
-    return settings, Counts(hits, len(chosen) - hits, len(right) - hits)
+    counts = Counts(hits, len(chosen) - hits, len(right) - hits)
+    return settings | {"ceiling": _ceiling(chosen["confidence"], truth, counts.f1)}, counts
+
+
+def _ceiling(confidences: Floats, truth: Flags, f1: float) -> float:
+    """Say how often the surest fills are right. With few to go by, trust a weak slot less."""
+    sure, expected = confidences >= _SURE, 1 - (1 - f1) ** 2 / 2
+    earned = (truth[sure] - 0.5).sum() + _CEILING_FIRMNESS * (expected - 0.5)
+    claimed = (confidences[sure] - 0.5).sum() + _CEILING_FIRMNESS / 2
+    return round(float(np.clip(0.5 + earned / claimed / 2, 0.6, 1)), 2)
 
 
 def _regress(terms: Floats, truth: Flags, prior: Floats) -> list[float]:
