@@ -36,13 +36,12 @@ def batches(texts: Iterable[str], characters: int = 200_000) -> Iterator[list[st
         yield batch
 
 
-def _choices(targets: Sequence[Target], least: float | None) -> Any:
+def _choices(targets: Sequence[Target], **overrides: object) -> Any:
     rows = []
     for target in targets:
         # Rules without weights were accepted when they were learned or written.
         unscored = {} if gives_points(target) else {"threshold": 0.0}
-        settings = DEFAULTS | unscored | dict(target.settings)
-        rows.append(choice_of(settings if least is None else settings | {"threshold": least}))
+        rows.append(choice_of(DEFAULTS | unscored | dict(target.settings) | overrides))
     return np.array(rows, CHOICE)
 
 
@@ -56,7 +55,7 @@ class Extractor:
         self._first_rules = offsets([len(target.rules) for target in self.targets])
         names = [t.rule_name(index) for t in self.targets for index in range(len(t.rules))]
         self._names = np.array([*names, ""], object)
-        self._choices: dict[float | None, Any] = {}
+        self._learned = _choices(self.targets)
         self._lock = threading.Lock()
         self._start_afresh()
 
@@ -67,10 +66,10 @@ class Extractor:
 
     def extract(self, texts: Iterable[str], least: float | None = None) -> list[list[Fill]]:
         """Fill each text's slots. A `least` confidence replaces the slots' thresholds."""
-        results: list[list[Fill]] = []
+        results, choices = list[list[Fill]](), self._choices(least)
         for batch in batches(texts, _BATCH_CHARACTERS):
             fills: list[list[Fill]] = [[] for _ in batch]
-            for document, fill in self._fills(batch, *self._run(batch, least)):
+            for document, fill in self._fills(batch, *self._run(batch, choices)):
                 fills[document].append(fill)
             results += fills
         return results
@@ -78,12 +77,16 @@ class Extractor:
     def explain(self, text: str, least: float | None = None) -> list[Explanation]:
         """Explain each fill of a text, and the runner-up of each slot that stays empty."""
         every = max([DECIDING_RULES, *(len(target.rules) for target in self.targets)])
-        runs = self._run([text], least, every), self._run([text], 0.0, every, _RUNNER_UP_FLOOR)
+        runs = [self._run([text], self._choices(least), every)]
+        filled = set(runs[0][0][:, SLOT].tolist())
+        if len(filled) < len(self.targets):
+            best = _choices(self.targets, threshold=0.0, values="one")
+            runs.append(self._run([text], best, every, _RUNNER_UP_FLOOR))
         explanations = []
         for slot, target in enumerate(self.targets):
-            accepted = slot in runs[0][0][:, SLOT]
+            accepted = slot in filled
             integers, floats = runs[not accepted]
-            rows = np.flatnonzero(integers[:, SLOT] == slot)[: None if accepted else 1]
+            rows = np.flatnonzero(integers[:, SLOT] == slot)
             fills = self._fills([text], integers[rows], floats[rows])
             for row, (_, fill) in zip(rows, fills, strict=True):
                 columns = integers[row, RULES:].tolist(), floats[row, POINTS:].tolist()
@@ -94,10 +97,13 @@ class Extractor:
                 explanations.append(Explanation(fill, accepted, points, reasons))
         return explanations
 
+    def _choices(self, least: float | None) -> Any:
+        return self._learned if least is None else _choices(self.targets, threshold=least)
+
     def _run(
         self,
         texts: Sequence[str],
-        least: float | None,
+        choices: Any,
         traced: int = DECIDING_RULES,
         floor: float = FLOOR,
     ) -> tuple[Ints, Floats]:
@@ -105,11 +111,9 @@ class Extractor:
             vocabulary = self._analyze.vocabulary
             if vocabulary.full or 8 * self._masks.width * vocabulary.size > _MOST_MASK_BYTES:
                 self._start_afresh()
-            if least not in self._choices:
-                self._choices = {least: _choices(self.targets, least)}
             corpus = self._analyze(texts)
             layers, words = np.array(list(corpus.layers.values())), self._analyze.words.words
-            model = self._program, self._choices[least], self._masks()
+            model = self._program, choices, self._masks()
             return fill_slots(*model, corpus.tokens, layers, words, floor, traced)
 
     def _fills(

@@ -20,6 +20,7 @@ DOCUMENT, SLOT, BEGIN, END, RULES = range(5)
 CONFIDENCE, TOTAL, POINTS = range(3)
 
 _RUN_TOKENS = 9 * 64 * WORDS - 1  # A run's planes then stay in the processor's cache.
+_ROOM = 8  # Candidates a token. A run that has more is scored again.
 _TOO_MANY = (
     f"The rules admit more than {CANDIDATE_SPANS:,} spans of one document. Split the document, "
     "or give a rule such as <[]+> some context or a greatest length."
@@ -44,7 +45,7 @@ def fill_slots(
     integers, floats = np.empty((0, RULES + traced), np.int64), np.empty((0, POINTS + traced))
     bounds, size, first = tokens.bounds, 0, 0
     room, reach = np.empty(0, np.uint64), np.empty(SPAN_TOKENS + 1, np.uint64)
-    found = np.empty(min(_RUN_TOKENS, bounds[-1]), CANDIDATE)
+    found = np.empty(_ROOM * min(_RUN_TOKENS, bounds[-1]), CANDIDATE)
     while first < len(bounds) - 1:
         start, last = bounds[first] - 1, first + 1
         while last + 1 < len(bounds) and bounds[last + 1] - start <= _RUN_TOKENS:

@@ -21,7 +21,7 @@ class Masks:
 
     def __init__(self, program: Program, vocabulary: Vocabulary) -> None:
         self._program, self._vocabulary, self._known = program, vocabulary, 0
-        self.width = WORDS * (_marked(program) // _BLOCK + 1)
+        self.width = WORDS * (program.marked // _BLOCK + 1)
         self._rows: Bits = np.zeros((0, self.width), np.uint64)
 
     def __call__(self) -> Bits:
@@ -36,10 +36,6 @@ class Masks:
             _set_masks(*tables, self._rows, known, vocabulary.size)
             self._known = vocabulary.size
         return self._rows
-
-
-def _marked(program: Program) -> int:
-    return program.plane_count - 1 - len(program.operations)
 
 
 @kernel
@@ -71,14 +67,13 @@ def work_out(
     program: Program, masks: Bits, layers: Ints, gaps: Bytes, start: int, stop: int, planes: Bits
 ) -> None:
     """Fill in the planes of positions `start` to `stop`, the first and last of which are empty."""
-    marked = program.plane_count - 1 - len(program.operations)
     squares = table_in(np.empty(WORDS * _SQUARE + WORDS, np.uint64), WORDS, _SQUARE)
     for word in range(0, planes.shape[1], WORDS):
-        for first in range(0, marked, _BLOCK):
+        for first in range(0, program.marked, _BLOCK):
             for square in range(WORDS):
                 low = start + 64 * (word + square)
                 _gather(masks, first >> 6, layers, low, stop - low, squares, square * _SQUARE)
-            for plane in range(min(_BLOCK, marked - first)):
+            for plane in range(min(_BLOCK, program.marked - first)):
                 column = gather(squares, (plane & 63) * WORDS + (plane >> 6), _SQUARE)
                 store(planes, (first + plane) * planes.shape[1] + word, column)
     for word in range(planes.shape[1]):

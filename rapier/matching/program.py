@@ -71,7 +71,7 @@ class _Row(NamedTuple):
 
 
 class Program(NamedTuple):
-    """Planes come from symbols (`first_plane`, `planes`), then from `operations`, in order.
+    """The first `marked` planes come from symbols (`first_plane`, `planes`); `operations` follow.
 
     An operation is (what, plane made, two operands). The operands of CONJOIN, ADVANCE and RETREAT
     are a range of `steps`. A slot's rules are `rules[low:high]`, by kind, shift and length.
@@ -81,6 +81,7 @@ class Program(NamedTuple):
     """
 
     plane_count: int
+    marked: int
     first_plane: Ints
     planes: Ints
     operations: Ints
@@ -279,6 +280,7 @@ def compile_slots(targets: Sequence[Target], vocabulary: Vocabulary) -> Program:
     pairs = np.array(sorted(marks), np.int32).reshape(-1, 2)
     return Program(
         compiler.next_plane() + 1,
+        LINES + 1 + len(compiler.atoms),
         offsets(np.bincount(pairs[:, 0])),
         pairs[:, 1].copy(),
         np.array(compiler.operations, np.int64).reshape(-1, 4),
