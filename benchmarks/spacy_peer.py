@@ -13,7 +13,7 @@ from spacy.vocab import Vocab
 from rapier.attributes import AFFIX
 from rapier.lexicon.tags import lexicon
 from rapier.rules import Element, Model, Rule
-from rapier.text.words import shape
+from rapier.text.spelling import shape
 
 # spaCy works these out once for each spelling. The tag takes the place of NORM, which spares the
 # peer a statistical tagger.

@@ -9,10 +9,8 @@ from rapier.arrays import Bits, Ints, ahead, kernel, with_room
 from rapier.attributes import plain
 from rapier.lexicon.strings import fetch_row, new_table, row_of, table_with_room
 from rapier.text.scanner import Scan
-from rapier.text.spelling import Describer, shape
+from rapier.text.spelling import Describer
 from rapier.text.vocabulary import Vocabulary
-
-__all__ = ["Words", "shape"]
 
 _AT_ONCE = 4096  # The new spellings that room is made for at a time.
 

@@ -11,7 +11,7 @@ from rapier.errors import RapierError
 from rapier.lexicon.tags import lexicon
 from rapier.lexicon.wordnet import wordnet
 from rapier.text import Analyzer, Vocabulary, vocabulary
-from rapier.text.words import shape
+from rapier.text.spelling import shape
 
 analyze = Analyzer()
 
