@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Any, Self
 import attrs
 
 from rapier.attributes import Recognizer
-from rapier.base import Estimator, check_choice, check_confidence, check_count, checked_texts
+from rapier.base import (
+    Estimator,
+    check_choice,
+    check_confidence,
+    check_count,
+    check_model,
+    checked_texts,
+)
 from rapier.errors import RapierError, RapierWarning
 from rapier.files import PathLike
 from rapier.labels.templates import as_list
@@ -73,6 +80,7 @@ class RelationMapper(Estimator):
         from slots.relations.training import Labelled, train
 
         self._check_settings()
+        check_model(keep)
         texts = checked_texts(texts)
         given = _one_each(relations, texts, "lists of relations")
         kept = [at for at, listed in enumerate(given) if listed is not None]

@@ -79,3 +79,8 @@ def test_bad_models():
         found('rapier-rules 1\nclass N patterns="("\nrelation R(a: [class=N], b: [class=N])')
     with pytest.raises(RapierError, match="fills templates"):
         found("rapier-rules 1\nslot a\nalways <[]>")
+
+
+def test_keep_must_be_a_model():
+    with pytest.raises(RapierError, match="Give a model"):
+        RelationMapper().fit([TEXT], [[]], keep="old.rules")
